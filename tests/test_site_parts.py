@@ -13,6 +13,7 @@ from coursekit.commands.site import site
 from coursekit.material import ROOT, CourseError, lesson_names, read_notebook
 from coursekit.render import as_notebook
 from coursekit.site import states
+from coursekit.site.book import chapter
 from coursekit.site.maths import mathml
 from coursekit.site.prose import blocks, markdown, parse, sentences
 from coursekit.site.quick_checks import make_clickable
@@ -59,6 +60,46 @@ def test_styled_letters_and_escapes_are_spelled_out(latex, letters):
 def test_a_formula_that_cannot_be_set_is_named():
     with pytest.raises(CourseError, match=r"unknown command \\lamda"):
         mathml(r"1 + \lamda", display=False)
+
+
+def lines(latex):
+    """The formula at its narrowest."""
+    return [" ".join(part.get_text().split()) for part in parse(mathml(latex, True))("math")]
+
+
+@pytest.mark.parametrize(
+    "latex, narrowest",
+    [
+        ("a + b = c + d", ["a+b=c+d"]),
+        (r"w = abcd \;+\; ef - ghijk = -ijklmn", ["w=abcd", "+ef", "−ghijk", "=−ijklmn"]),
+        (r"P(a = b | c) + \lVert d - e\rVert^2 - |f + g|", ["P(a=b|c)", "+‖d−e‖2", "−|f+g|"]),
+        (r"abcdefgh \cdot -ijklmnop", ["abcdefgh·−ijklmnop"]),
+        (r"c = abcdef \text{ if } w \ne 0, \qquad d = 1", ["c=abcdef", "if w≠0,", "d=1"]),
+    ],
+)
+def test_where_a_formula_may_break(latex, narrowest):
+    assert lines(latex) == narrowest
+
+
+def test_breaks_lose_nothing_and_fall_outside_every_bracket():
+    pairs = ["()", "[]", "||", (r"\lVert ", r"\rVert^2"), (r"\Big(", r"\Big)^2"), (r"\{", r"\}")]
+
+    def term(chance, depth):
+        if not depth:
+            return chance.choice(["x", "w_j", "2"])
+        opener, closer = chance.choice(pairs)
+        inside = (term(chance, chance.randrange(depth)) for _ in range(3))
+        return opener + chance.choice("+-=").join(inside) + closer
+
+    for chance in map(random.Random, range(40)):
+        terms = [term(chance, 3) for _ in range(4)]
+        whole = ["".join(lines(each)) for each in terms]
+        assert lines("+".join(terms)) == [whole[0], *(f"+{each}" for each in whole[1:])]
+
+
+def test_a_value_is_tied_to_its_name_in_prose_and_not_in_code():
+    page = chapter("page", markdown("# Title\n\nAt λ = 1, set `lam = 1`."), [])
+    assert "At λ\xa0=\xa01, set <code>lam = 1</code>" in page
 
 
 def test_sentences_keep_every_word_and_split_nothing_inside():

@@ -4,23 +4,20 @@ import html
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
 from importlib.metadata import distribution
-from itertools import pairwise
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
 from latex2mathml.converter import convert_to_element
 
 from coursekit.material import CourseError
+from coursekit.site.line_breaks import CLOSERS, RELATIONS, SCRIPTED, SIGNS, WIDE_GAPS, breakable
 
-RELATIONS = {*"=≈≤≥←⟹"}
 TIGHT = {*"‖|/⊤∇∂∞…."}  # TeX gives these no space, and MathML would
-OPERATORS = {"*": "∗", "~": "∼", "±": "±", "×": "×", "·": "·"}  # else taken for letters
+OPERATORS = {"*": "∗", "~": "∼", "±": "±", "×": "×", "·": "·", "⟹": "⟹"}  # else letters
 ACCENTS = {"^": "\u02c6", "~": "\u02dc", "¯": "\u02c9"}
-CLOSERS = {*")]}‖|!′∞…"}
-SCRIPTED = {"msub", "msup", "msubsup", "munder", "munderover"}
+ENDS_OF_VALUES = CLOSERS | {*"‖|!′∞…∇"}
 # Browsers ignore these values of `mathvariant`, so the styled letters have to be spelled out.
 ALPHABETS = {
     style: {
@@ -33,12 +30,11 @@ ALPHABETS = {
     for style in ("bold", "script", "double-struck", "monospace", "fraktur")
 }
 UNSPACED = {"lspace": "0", "rspace": "0"}
-SHORTEST_PIECE = 3  # symbols
 THIN = "0.17em"
 
 
 def mathml(latex: str, display: bool) -> str:
-    """A formula in pieces, so that a narrow screen can break it at = and at wide gaps."""
+    """A formula, in parts that a narrow screen can put on lines of their own."""
     try:
         (row,) = convert_to_element(
             re.sub(r"\\arg(?![a-z])", r"\\operatorname{arg}", latex),
@@ -54,8 +50,9 @@ def mathml(latex: str, display: bool) -> str:
         if element.tag == "mrow":
             _space(element)
         (_shape_stack if len(element) else _shape_symbol)(element)
-    opening = f'<math displaystyle="{str(display).lower()}">'
-    return "<wbr>".join(f"{opening}{piece}</math>" for piece in _pieces(row))
+    for root in list(row.iter("msqrt")):
+        _shape_root(root)
+    return breakable(list(row), display)
 
 
 def maths_font(characters: set[str]) -> bytes:
@@ -66,9 +63,35 @@ def maths_font(characters: set[str]) -> bytes:
     font, cutter = TTFont(str(file), recalcTimestamp=False), subset.Subsetter(options)
     cutter.populate(unicodes=[*map(ord, characters), *italics, ord("√")])
     cutter.subset(font)
+    _narrow_root_signs(font)
     font.flavor = "woff"
     font.save(woff := io.BytesIO())
     return woff.getvalue()
+
+
+def _narrow_root_signs(font: TTFont) -> None:
+    """Make all sizes equally wide, as Chromium leaves room for the widest after every root."""
+    smallest, variants = font.getBestCmap()[ord("√")], font["MATH"].table.MathVariants
+    sizes = variants.VertGlyphConstruction[variants.VertGlyphCoverage.glyphs.index(smallest)]
+    names = {size.VariantGlyph for size in sizes.MathGlyphVariantRecord}
+    width = font["hmtx"][smallest][0]
+    for name in names | {part.glyph for part in sizes.GlyphAssembly.PartRecords}:
+        own_width, bearing = font["hmtx"][name]
+        font["glyf"][name].coordinates.scale((width / own_width, 1))
+        font["glyf"][name].removeHinting()
+        font["hmtx"][name] = width, round(bearing * width / own_width)
+
+
+def _shape_root(root: Element) -> None:
+    """Browsers hang the sign from the top of its contents, so give those the sign's own height."""
+    tags = {element.tag for element in root.iter()}
+    if tags & {"mfrac", "mtable", "munder", "munderover"} or root.find(".//msqrt") is not None:
+        return  # a larger sign is called for
+    height = 1.0 if tags & {"msup", "msubsup", "mover"} else 0.8
+    box = Element("mpadded", height=f"{height}em", depth=f"{1 - height:.2f}em")
+    box.extend(root)
+    root[:] = [box]
+    root.set("displaystyle", "false")
 
 
 def _shape_symbol(symbol: Element) -> None:
@@ -94,6 +117,8 @@ def _shape_stack(stack: Element) -> None:
     if stack.tag == "mover" and mark.text in ACCENTS:
         stack.set("accent", "true")
         mark.text, mark.attrib = ACCENTS[mark.text], {"stretchy": "false"}
+    elif stack.tag == "mrow" and len(stack) == 1 and base.text == ",":
+        base.attrib |= UNSPACED  # {,} as in 65,536
     elif mark.text == "⏟":
         stack.tag, stack[:] = "mrow", [base]
         stack.set("class", "braced")
@@ -106,27 +131,14 @@ def _shape_stack(stack: Element) -> None:
 
 def _space(row: Element) -> None:
     """Set names such as log apart from their neighbours, and a sign close to its number."""
-    symbols = [child[0] if child.tag in SCRIPTED else child for child in row]
+    spaced = (child for child in row if child.tag != "mspace" or child.get("width") in WIDE_GAPS)
+    symbols = [child[0] if child.tag in SCRIPTED else child for child in spaced]
     padded = [Element("mo"), *symbols, Element("mo")]
     for before, symbol, after in zip(padded, symbols, padded[2:]):
-        follows_value = before.tag not in ("mo", "mspace") or before.text in CLOSERS
+        follows_value = before.tag not in ("mo", "mspace") or before.text in ENDS_OF_VALUES
         if symbol.tag in ("mi", "mo") and re.fullmatch(r"[A-Za-z]{2,}", symbol.text or ""):
             symbol.tag = "mo"
             symbol.set("lspace", THIN if follows_value else "0")
-            symbol.set("rspace", "0" if after.text in ("(", "[") else THIN)
-        elif symbol.text in ("−", "+", "±") and not follows_value:
+            symbol.set("rspace", "0" if after.text in {"(", "[", *RELATIONS} else THIN)
+        elif symbol.text in SIGNS and not follows_value:
             symbol.set("form", "prefix")
-
-
-def _pieces(row: Element) -> Iterator[str]:
-    cuts = [0]
-    for i, child in enumerate(row[1:], 1):
-        if child.text in RELATIONS:
-            child.set("form", "infix")
-        may_break = child.text in RELATIONS or row[i - 1].get("width") in ("1em", "2em")
-        if may_break and i - cuts[-1] >= SHORTEST_PIECE:
-            cuts.append(i)
-    for start, end in pairwise([*cuts, len(row)]):
-        yield "".join(
-            tostring(child, encoding="unicode", method="html") for child in row[start:end]
-        )

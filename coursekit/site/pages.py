@@ -90,7 +90,7 @@ def _keep_punctuation(formula: Tag) -> None:
     """A browser would begin a line with the comma that follows a formula, unless it is inside."""
     text = formula.next_sibling
     if isinstance(text, NavigableString) and (marks := re.match(r"[,.;:?!)]+", text)):
-        formula.append(marks[0])
+        formula("math")[-1].wrap(Tag(name="span")).append(marks[0])
         text.replace_with(text[marks.end() :])
 
 
