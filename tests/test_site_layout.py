@@ -54,7 +54,8 @@ def visit(tmp_path_factory):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(offline=True)
 
-        def visit(name, width):
+        def visit(name, width, scheme="light"):
+            page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})
             page.goto((site / f"{name}.html").as_uri())
             page.evaluate("document.fonts.ready")
@@ -98,12 +99,13 @@ def test_a_comma_between_thousands_takes_no_space(visit):
 
 
 @pytest.mark.parametrize("kind", [".highlight pre", ".printed", ".formula"])
-def test_a_shadow_shows_only_where_there_is_more(visit, kind):
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_shadow_shows_only_where_there_is_more(visit, kind, scheme):
     def shade(box):
         top = np.asarray(Image.open(io.BytesIO(box.screenshot())).convert("L"), int)[6]
-        return top[len(top) // 2] - top[-4]
+        return abs(top[len(top) // 2] - top[-4])
 
-    *_, short, long = visit("samples", 390).locator(kind).all()
+    *_, short, long = visit("samples", 390, scheme).locator(kind).all()
     assert shade(short) == 0 and shade(long) > 25
 
 

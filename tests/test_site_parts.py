@@ -102,6 +102,11 @@ def test_a_value_is_tied_to_its_name_in_prose_and_not_in_code():
     assert "At λ\xa0=\xa01, set <code>lam = 1</code>" in page
 
 
+def test_a_long_call_may_wrap_between_its_names():
+    page = chapter("page", markdown("# Title\n\n`torch.optim.SGD(params, lr=0.125)`"), [])
+    assert "torch.<wbr/>optim.<wbr/>SGD(<wbr/>params, lr=0.125)" in page
+
+
 def test_sentences_keep_every_word_and_split_nothing_inside():
     some = ["It is 0.5 & <1.", "**Stop. Go on.**", "Is $a. B$ so?", "Ask [Ann. B](x).", "(a) no."]
     for seed in range(20):

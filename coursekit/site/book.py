@@ -9,9 +9,9 @@ from pathlib import Path
 from bs4 import Tag
 
 from coursekit.material import CourseError, write_whole
+from coursekit.site.flexible import make_flexible
 from coursekit.site.pages import moved
 from coursekit.site.prose import blocks
-from coursekit.site.tables import make_flexible
 
 
 def chapter(name: str, html: str, beneath: list[str]) -> str:
@@ -23,8 +23,7 @@ def chapter(name: str, html: str, beneath: list[str]) -> str:
             title = re.sub(r"([^\w\s]|_)", r"\\\1", block.get_text())
             parts.append(f"{title}\n{' =-~'[depth] * 2 * len(title)}")
         else:
-            for table in block.select("table:not(.dataframe)"):
-                make_flexible(table)
+            make_flexible(block)
             _tie_values(block)
             parts.append(".. raw:: html\n\n" + textwrap.indent(block.decode(), "   "))
     contents = ".. toctree::\n   :hidden:\n\n" + "".join(f"   {entry}\n" for entry in beneath)

@@ -84,10 +84,10 @@ def _narrow_root_signs(font: TTFont) -> None:
 
 def _shape_root(root: Element) -> None:
     """Browsers hang the sign from the top of its contents, so give those the sign's own height."""
-    tags = {element.tag for element in root.iter()}
-    if tags & {"mfrac", "mtable", "munder", "munderover"} or root.find(".//msqrt") is not None:
+    tags = {element.tag for element in root.iterfind(".//*")}
+    if tags & {"mfrac", "msqrt", "mtable", "mover", "munder", "munderover"}:
         return  # a larger sign is called for
-    height = 1.0 if tags & {"msup", "msubsup", "mover"} else 0.8
+    height = 1.0 if tags & {"msup", "msubsup"} else 0.8
     box = Element("mpadded", height=f"{height}em", depth=f"{1 - height:.2f}em")
     box.extend(root)
     root[:] = [box]

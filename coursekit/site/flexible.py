@@ -1,4 +1,4 @@
-"""Tables of text that fit the page: long calls wrap, and on a phone wide rows become lists."""
+"""Long calls and tables of text, made to fit: calls wrap, and on a phone rows become lists."""
 
 import copy
 import re
@@ -9,15 +9,19 @@ LONG_CALL = 20  # characters
 PHONE_COLUMNS = 3  # of which a long call takes two
 
 
-def make_flexible(table: Tag) -> None:
-    calls = [code for code in table.select("td code") if len(code.get_text()) > LONG_CALL]
-    for call in calls:
+def make_flexible(block: Tag) -> None:
+    for call in _long_calls(block):
         _let_wrap(call)
-    headings = table.select("thead th")
-    if len(headings) + bool(calls) > PHONE_COLUMNS:
-        table["class"] = "stacks"
-        for row in table.select("tbody tr"):
-            _label_cells(row, headings)
+    for table in block.select("table:not(.dataframe)"):
+        headings = table.select("thead th")
+        if len(headings) + bool(_long_calls(table)) > PHONE_COLUMNS:
+            table["class"] = "stacks"
+            for row in table.select("tbody tr"):
+                _label_cells(row, headings)
+
+
+def _long_calls(block: Tag) -> list[Tag]:
+    return [code for code in block("code") if len(code.get_text()) > LONG_CALL]
 
 
 def _let_wrap(call: Tag) -> None:
