@@ -18,7 +18,7 @@ pytestmark = [
     pytest.mark.xdist_group("layout"),
 ]
 SAMPLES = r"""
-$\sqrt n$ $\sqrt{p_g}$ $\sqrt{2(1 - \rho)}$ $65{,}536$ $65\text{,}536$
+$\sqrt n$ $\sqrt{p_g}$ $\sqrt{2(1 - \rho)}$ $65{,}536$ $65\text{,}536$ $\overline{x^2}$
 
 $$abcdef + ghijkl = mnopqr + stuvwx, \qquad abcdef = ghijklm$$
 """
@@ -91,6 +91,11 @@ def test_roots_stand_level_and_leave_no_gap(visit):
     assert len(roots) == 3 and np.ptp([[r["y"], r["height"]] for r in roots], axis=0).max() < 1
     for whole, inside in zip(boxes(page.locator("math:has(msqrt)")), contents):
         assert whole["x"] + whole["width"] - inside["x"] - inside["width"] < 1.5
+
+
+def test_the_bar_of_a_mean_square_covers_the_square(visit):
+    bar = visit("samples", 1280).locator(".barred:has(> msup, > mrow > msup)")
+    assert bar.evaluate("bar => bar.clientTop") == 1
 
 
 def test_a_comma_between_thousands_takes_no_space(visit):

@@ -17,6 +17,7 @@ from coursekit.site.line_breaks import CLOSERS, RELATIONS, SCRIPTED, SIGNS, WIDE
 TIGHT = {*"‖|/⊤∇∂∞…."}  # TeX gives these no space, and MathML would
 OPERATORS = {"*": "∗", "~": "∼", "±": "±", "×": "×", "·": "·", "⟹": "⟹"}  # else letters
 ACCENTS = {"^": "\u02c6", "~": "\u02dc", "¯": "\u02c9"}
+RULED = {"⏟": "braced", "―": "barred"}  # drawn as borders, which span all that they should
 ENDS_OF_VALUES = CLOSERS | {*"‖|!′∞…∇"}
 # Browsers ignore these values of `mathvariant`, so the styled letters have to be spelled out.
 ALPHABETS = {
@@ -84,8 +85,8 @@ def _narrow_root_signs(font: TTFont) -> None:
 
 def _shape_root(root: Element) -> None:
     """Browsers hang the sign from the top of its contents, so give those the sign's own height."""
-    tags = {element.tag for element in root.iterfind(".//*")}
-    if tags & {"mfrac", "msqrt", "mtable", "mover", "munder", "munderover"}:
+    tags = {element.get("class", element.tag) for element in root.iterfind(".//*")}
+    if tags & {"barred", "mfrac", "msqrt", "mtable", "mover", "munder", "munderover"}:
         return  # a larger sign is called for
     height = 1.0 if tags & {"msup", "msubsup"} else 0.8
     box = Element("mpadded", height=f"{height}em", depth=f"{1 - height:.2f}em")
@@ -119,9 +120,9 @@ def _shape_stack(stack: Element) -> None:
         mark.text, mark.attrib = ACCENTS[mark.text], {"stretchy": "false"}
     elif stack.tag == "mrow" and len(stack) == 1 and base.text == ",":
         base.attrib |= UNSPACED  # {,} as in 65,536
-    elif mark.text == "⏟":
+    elif mark.text in RULED:
         stack.tag, stack[:] = "mrow", [base]
-        stack.set("class", "braced")
+        stack.set("class", RULED[mark.text])
     elif stack.tag == "msup" and mark.text in ("′", "″"):
         stack.tag = "mrow"
     elif stack.tag in SCRIPTED and "minsize" in base.attrib:
