@@ -4,23 +4,13 @@ import re
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from nbformat import NotebookNode
 
-from coursekit.exercises import CHECK_CELL, PLACEHOLDERS, PROMPT, definition
+from coursekit.authorship import checks_in, is_work, typed_in, without_checks
+from coursekit.exercises import FOOTER, PROMPT, definition
 from coursekit.render import cell_id
 
-# `cell_id(source, 0)` of every cell but the checks in earlier editions' exercises. By these we
-# know our own text after an editor has given it a new id, or none. Add to them, never remove.
-RELEASED = {*Path(__file__).with_name("released_cells.txt").read_text("ascii").split()}
-# Our part of a check cell, be it one line or written out.
-CHECK_CODE = re.compile(
-    r"^(?:# (?:@title )?Check for .*|from lessonlib import checking"
-    r"|(?:import lessonlib\.checks; )?lessonlib\.checks\.run\(.*|import lessonlib\.checks"
-    r"|@checking\.check\ndef _\(.*(?:\n+[ \t)].*)*)$",
-    re.M,
-)
 Pair = tuple[NotebookNode, NotebookNode | None]  # an old cell, and its like in this release
 
 
@@ -61,24 +51,24 @@ def _still_needed(new: NotebookNode, pairs: list[Pair]) -> list[NotebookNode]:
 
 def _keys(cell: NotebookNode) -> list[str]:
     """What a cell can be known by from one release to the next, surest first."""
-    if check := cell.cell_type == "code" and CHECK_CELL.search(cell.source):
-        return [f"check of {check[1]}"]
+    if checked := checks_in(cell):
+        return [f"check of {checked[0]}"]
     if prompt := PROMPT.search(cell.source):
         return [f"prompt of {prompt[1]}"]
-    if cell.source.startswith("---\n\n["):
+    if FOOTER.match(cell.source):
         return ["footer"]
     return [key for key in (_grade_id(cell), cell.get("id"), cell_id(cell.source, 0)) if key]
 
 
 def _apart_from_checks(cell: NotebookNode) -> Iterator[NotebookNode]:
     """What was typed into a check cell or merged with it, and then a stand-in for each check."""
-    checks = list(CHECK_CELL.finditer(cell.source)) if cell.cell_type == "code" else []
-    if not checks:
+    checked = checks_in(cell)
+    if not checked:
         yield cell
-    elif typed := CHECK_CODE.sub("", cell.source).strip("\n"):
+    elif typed := without_checks(cell):
         yield NotebookNode(cell | {"source": typed, "outputs": []})
-    for check in checks:
-        yield NotebookNode(cell_type="code", source=f"# Check for {check[1]}", metadata={})
+    for id_ in checked:
+        yield NotebookNode(cell_type="code", source=f"# Check for {id_}", metadata={})
 
 
 def _grouped(cells: list[NotebookNode], anchors: set[str]) -> dict[str, list[NotebookNode]]:
@@ -105,20 +95,9 @@ def _is_answered(cell: NotebookNode, code: str) -> bool:
     return bool(_grade_id(cell) and names and re.search(definition(names), code))
 
 
-def is_work(cell: NotebookNode) -> bool:
-    """A built cell's id is a digest of its text, so an edit shows without the old release."""
-    is_as_built = any(cell.get("id") == cell_id(cell.source, twins) for twins in range(5))
-    is_blank = cell.source.strip() in ("", *PLACEHOLDERS) and not cell.get("attachments")
-    is_check = cell.cell_type == "code" and CHECK_CELL.search(cell.source)
-    return not (is_as_built or is_blank or is_check or cell_id(cell.source, 0) in RELEASED)
-
-
 def _as_own(cell: NotebookNode) -> NotebookNode:
-    """An added cell. Of a text cell that was ours, only what the learner typed at its end."""
-    source = cell.source
-    ends = [line.end() for line in re.finditer(r".+", source) if cell.cell_type == "markdown"]
-    ours = max((end for end in ends if cell_id(source[:end], 0) in RELEASED), default=0)
-    own = {"id": uuid.uuid4().hex[:8], "metadata": {}, "source": source[ours:].lstrip("\n")}
+    """What the learner typed in `cell`, as a cell that they added."""
+    own = {"id": uuid.uuid4().hex[:8], "metadata": {}, "source": typed_in(cell)}
     return NotebookNode(cell | own)
 
 

@@ -15,7 +15,9 @@ SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.
 # Not a double-click, which leaves JupyterLab in command mode, where typing runs shortcuts.
 WRITE_HERE = "*Click this line, press Enter, and type your answer.*"
 PLACEHOLDERS = (WRITE_HERE, "*Double-click this cell and write your answer here.*")  # every edition
-PROMPT = re.compile(r"^`(\d\d-[\w-]+)` · ", re.M)
+PROMPT = re.compile(r"^`(\d\d-[\w-]+)` · \d+ point.*", re.M)
+NOTEBOOK_LINK = r"\[[^][]+\]\([^)]+\.ipynb\)"
+FOOTER = re.compile(rf"^---\s+{NOTEBOOK_LINK}(?: · {NOTEBOOK_LINK})*", re.M)
 # A check cell, whether it is one line or written out.
 CHECK_CELL = re.compile(
     r"""(?:^# (?:@title )?Check for |lessonlib\.checks\.run\(["'])(\d\d-[\w-]+)""", re.M
@@ -45,6 +47,11 @@ class Exercise:
     @property
     def answer(self) -> NotebookNode:
         return self.tagged("answer")[0]
+
+    @property
+    def given_texts(self) -> set[str]:
+        """The text of each of its cells but the answer."""
+        return {cell.source.strip() for cell in self.cells if cell is not self.answer}
 
     @property
     def is_written(self) -> bool:

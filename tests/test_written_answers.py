@@ -84,3 +84,14 @@ def test_the_code_is_one_link_from_the_answer(desk):
     assert "See my plot." in report.section.text
     code = BeautifulSoup((desk.out / report.section.a["href"]).read_bytes(), "html.parser")
     assert code.pre.text == "plot(a < b)" and code.img and not code.script
+
+
+def test_code_typed_into_a_check_cell_is_shown_as_the_answer(desk):
+    made = work(a=None)
+    made.cells[2].source += '\nanswer_91a = "absent"'
+    desk.grade({"ana/hw.ipynb": made})
+    (row,) = desk.rows("by-hand/to-mark-1.csv")
+    assert row["answer"].endswith('answer_91a = "absent"')
+    (page,) = desk.out.glob("code/*.html")
+    code = BeautifulSoup(page.read_bytes(), "html.parser").text
+    assert 'answer_91a = "absent"' in code and "lessonlib.checks" not in code

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from coursekit.exercises import CHECK_CELL, PLACEHOLDERS, Exercise
+from coursekit.authorship import typed_in, without_checks
+from coursekit.exercises import FOOTER, PLACEHOLDERS, PROMPT, Exercise, definition
 from coursekit.material import is_untouched
 
 MAX_CHARACTERS, MAX_PRINTED = 100_000, 2_000  # that are shown of an answer, and of an output
-PROMPT = re.compile(r"^`([\w-]+)` · \d+ point.*", re.M)
-LINK = r"\[[^][]+\]\([^)]+\.ipynb\)"
-FOOTER = re.compile(rf"^---\s+{LINK}(?: · {LINK})*|\A---\s*\Z", re.M)
+ENDING = re.compile(rf"{FOOTER.pattern}|\A---\s*\Z", re.M)  # our footer, or a rule on its own
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 INLINE_PICTURE = re.compile(rf"data:(?:{'|'.join(PICTURE_TYPES)});base64,[A-Za-z0-9+/=]+")
 
@@ -56,8 +55,8 @@ def printed(output: dict) -> str:
 
 
 def cell_answer(cell: NotebookNode) -> Answer:
-    """One text cell, as it is shown among a student's code."""
-    return _with_pictures(cell.source, "", [cell])
+    """What a student typed in one text cell, as it is shown among their code."""
+    return _with_pictures(_without_filler(typed_in(cell)), "", [cell])
 
 
 def pictures_in(bundle: object) -> list[str]:
@@ -89,29 +88,32 @@ def _sections(notebook: NotebookNode, ids: set[str]) -> dict[str, list[NotebookN
         is_scratch = has_ended and cell.cell_type == "code" and not _is_prose(cell.source)
         if not is_scratch:
             under[current].append(cell)
-        has_ended = has_ended or bool(FOOTER.search(cell.source))
+        has_ended = has_ended or bool(ENDING.search(cell.source))
     return under
 
 
 def _code(notebook: NotebookNode, exercise: Exercise, under: list[NotebookNode]) -> Answer:
-    defines = re.compile(rf"^(?:def |class )?(?:{'|'.join(exercise.names)})\b", re.M)
-    own = {id(cell) for cell in under}
+    defines, own = re.compile(definition(exercise.names)), {id(cell) for cell in under}
     sources = [
-        cell.source.strip()
+        without_checks(cell).strip()
         for cell in notebook.cells
         if cell.cell_type == "code" and (id(cell) in own or defines.search(cell.source))
     ]
-    return Answer(code="\n\n".join(s for s in sources if s and not CHECK_CELL.search(s)))
+    return Answer(code=_paragraphs(sources))
 
 
 def _written(cells: list[NotebookNode], exercise: Exercise, given: set[str]) -> Answer:
-    given = given | {c.source.strip() for c in exercise.cells if c is not exercise.answer}
-    added = [cell for cell in cells if cell.source.strip() not in given]
+    given = given | exercise.given_texts
+    added = [
+        NotebookNode(cell | {"source": typed_in(cell)})
+        for cell in cells
+        if cell.source.strip() not in given
+    ]
     others = [cell for cell in added if not PROMPT.search(cell.source)]
     code = [_without_filler(cell.source) for cell in others if cell.cell_type == "code"]
     texts = [_without_filler(cell.source) for cell in others if cell.cell_type != "code"]
     for prompt in filter(PROMPT.search, [cell.source for cell in added]):
-        # Another release's wording cannot be told from an answer, so it is a last resort.
+        # In an edited prompt, other wording cannot be told from an answer, so it is a last resort.
         if {*exercise.cells[0].source.splitlines()} <= {*prompt.splitlines()} or not any(texts):
             texts.insert(0, _typed_into(prompt, given))
     return _with_pictures(_paragraphs(texts), _paragraphs(code), added)
@@ -130,7 +132,7 @@ def _paragraphs(texts: list[str]) -> str:
 def _without_filler(source: str) -> str:
     for placeholder in PLACEHOLDERS:
         source = source.replace(placeholder, "")
-    return FOOTER.sub("", source).strip()
+    return ENDING.sub("", source).strip()
 
 
 def _with_pictures(text: str, code: str, cells: list[NotebookNode]) -> Answer:

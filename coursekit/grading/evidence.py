@@ -5,9 +5,9 @@ import re
 
 from nbformat import NotebookNode
 
-from coursekit.carry_over import is_work
-from coursekit.exercises import PROMPT, SOLUTION, Exercise, definition
-from coursekit.material import tags
+from coursekit.authorship import is_work
+from coursekit.exercises import FOOTER, PROMPT, SOLUTION, Exercise, definition
+from coursekit.material import code_cells, tags
 from coursekit.private import FOR_TEACHERS
 from lessonlib.checking import PASSED
 
@@ -50,20 +50,21 @@ def defined_in_text(notebook: NotebookNode, exercise: Exercise) -> bool:
     return any(
         pattern.match(line.strip()) and line not in given
         for cell in notebook.cells
-        if cell.cell_type != "code"
+        if cell.cell_type != "code" and is_work(cell)
         for line in cell.source.splitlines()
     )
 
 
 def has_added_text(notebook: NotebookNode, exercise: Exercise) -> bool:
-    """Whether there are more text cells under the prompt than were handed out."""
-    inside, count = False, 0
+    """Whether the student has written in a text cell under the prompt."""
+    inside, given = False, _given(exercise)
     for cell in notebook.cells:
         if prompt := PROMPT.search(cell.source):
             inside = prompt[1] == exercise.id
-        is_text = cell.cell_type != "code" and cell.source.strip("- \n")
-        count += bool(inside and is_text and not cell.source.startswith("---\n\n["))
-    return count > sum(cell.cell_type != "code" for cell in _handed_out(exercise))
+        elif inside and cell.cell_type != "code" and is_work(cell) and cell.source not in given:
+            if cell.source.strip("- \n") and not FOOTER.match(cell.source):
+                return True
+    return False
 
 
 def is_left_blank(notebook: NotebookNode, exercise: Exercise) -> bool:
@@ -94,19 +95,12 @@ def _goes_on_after_stub(notebook: NotebookNode, exercise: Exercise) -> bool:
 
 def _defining(notebook: NotebookNode, exercise: Exercise, names: list[str]) -> list[str]:
     """The student's code cells that define one of these names."""
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    given = _given(exercise)
-    return [
-        source for source in code if re.search(definition(names), source) and source not in given
-    ]
-
-
-def _handed_out(exercise: Exercise) -> list[NotebookNode]:
-    return [cell for cell in exercise.cells if FOR_TEACHERS.isdisjoint(tags(cell))]
+    defines, given = re.compile(definition(names)), _given(exercise)
+    return [code for code in code_cells(notebook) if defines.search(code) and code not in given]
 
 
 def _given(exercise: Exercise) -> list[str]:
-    return [cell.source for cell in _handed_out(exercise)]
+    return [cell.source for cell in exercise.cells if FOR_TEACHERS.isdisjoint(tags(cell))]
 
 
 def _names_id(cell: NotebookNode, exercise: Exercise) -> bool:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from coursekit.authorship import RELEASED_FILE, is_work
 from coursekit.exercises import Exercise, definition
 from coursekit.grading import evidence
 from coursekit.grading.launcher import Launcher
@@ -23,7 +24,6 @@ from coursekit.material import LIBRARY, code_cells
 from coursekit.outcomes import Outcome, Status
 from coursekit.private import hidden_checks
 
-JUDGING = ["judge.py", "evidence.py", "runner.py", "worker.py"]
 PACKAGES = ["ipython", "numpy", "pandas", "scikit-learn", "scipy"]
 
 
@@ -83,7 +83,7 @@ def judge(
 
 def recipe(notebook: NotebookNode, exercises: list[Exercise], seed: int, seconds: float) -> str:
     """A digest of everything that a judgement depends on."""
-    cells = [(cell.cell_type, cell.source, evidence.shows_pass(cell)) for cell in notebook.cells]
+    cells = [(c.cell_type, c.source, is_work(c), evidence.shows_pass(c)) for c in notebook.cells]
     sources = [(e.id, e.check, [cell.source for cell in e.cells]) for e in exercises]
     parts = [cells, evidence.is_solutions(notebook), sources, seed, float(seconds), _version()]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
@@ -110,7 +110,9 @@ def _doubt(notebook: NotebookNode, exercise: Exercise, run: Run) -> Trouble | No
 
 @cache
 def _version() -> str:
-    files = [Path(__file__).with_name(name) for name in JUDGING]
+    """A digest of the code and data that judge, so that any change to them judges afresh."""
+    grading = Path(__file__).parent
+    files = sorted([*grading.glob("*.py"), *grading.parent.glob("*.py"), RELEASED_FILE])
     files += sorted(f for f in LIBRARY.rglob("*") if f.is_file() and f.suffix != ".pyc")
     digest = hashlib.sha256(" ".join([sys.version, *map(version, PACKAGES)]).encode())
     for file in files:

@@ -9,9 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from coursekit.exercises import CHECK_CELL
+from coursekit.authorship import without_checks
+from coursekit.exercises import PROMPT
 from coursekit.grading import markup
-from coursekit.grading.answers import FOOTER, PROMPT, cell_answer, pictures_in, printed
+from coursekit.grading.answers import cell_answer, pictures_in, printed
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.attention import unmarked_files, why
 from coursekit.grading.marking import Work, notebook_of
@@ -39,9 +40,7 @@ def all_pages(
     results: list[Result], assignment: Assignment, notes: list[Note], folder: Folder, record: Record
 ) -> dict[str, str]:
     pages = {}
-    given = assignment.given | {
-        c.source.strip() for e in assignment.exercises for c in e.cells if c is not e.answer
-    }
+    given = assignment.given.union(*(exercise.given_texts for exercise in assignment.exercises))
     for result in results:
         pages[f"feedback/{page_name(result)}"] = feedback_page(result)
         works = {a.work.upload.file: a.work for a in result.attempts if a.work.is_kept}
@@ -97,15 +96,13 @@ def _tallies(results: list[Result]) -> tuple[dict[str, Counter], Counter]:
 def _cells(folder: Folder, work: Work, given: set[str]) -> Iterator[Markup]:
     """A notebook with its saved outputs, and without the text that was handed out."""
     for cell in notebook_of(folder, work.upload).cells:
-        source = cell.source.strip()
+        source = without_checks(cell).strip()
         if prompt := PROMPT.search(source):
             yield Markup('<h3 id="{0}">{0}</h3>').format(prompt[1])
         elif cell.cell_type != "code":
-            if source not in given and FOOTER.sub("", source).strip():
-                yield markup.rendered(cell_answer(cell))
-        elif source and not (
-            CHECK_CELL.match(source) or source.startswith("import lessonlib.checks;")
-        ):
+            if source not in given and (answer := cell_answer(cell)):
+                yield markup.rendered(answer)
+        elif source:
             yield Markup("<pre>{}</pre>").format(PACKED.sub('"…"', source))
             outputs = cell.get("outputs")
             for output in outputs if isinstance(outputs, list) else ():

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 from PIL import Image
 
+from coursekit.authorship import checks_in
 from coursekit.exercises import PLACEHOLDERS
 from coursekit.material import read_notebook
 from coursekit.site import states
@@ -98,7 +99,7 @@ def _cells(page: Page, site: Path) -> list[str]:
     keys, parts = states.explorer_keys(page.source), []
     is_lesson = page.source.parent.name == "notebooks"
     for i, cell in enumerate(read_notebook(page.source).cells):
-        if cell.source in PLACEHOLDERS or cell.source.startswith("import lessonlib.checks;"):
+        if cell.source in PLACEHOLDERS or checks_in(cell):
             continue  # they mean something only where they can be run
         if cell.cell_type == "markdown":
             parts.append(markdown(cell.source))
