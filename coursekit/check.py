@@ -14,14 +14,18 @@ import pytest
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from coursekit.exercises import CHECK_CELL, Exercise, definition, owed, recognize
-from coursekit.grading.evidence import defined_in_text
-from coursekit.material import (
-    code_cells,
-    is_untouched,
-    read_notebook,
-    write_whole,
+from coursekit.exercises import (
+    BEGIN_SOLUTION,
+    CHECK_CELL,
+    Exercise,
+    Lessons,
+    auto_checked,
+    definition,
+    owed,
+    recognize,
 )
+from coursekit.grading.evidence import defined_in_text
+from coursekit.material import code_cells, is_untouched, read_notebook, write_whole
 from coursekit.outcomes import Outcome, Status
 from lessonlib.checking import PASSED
 
@@ -29,14 +33,11 @@ CELL_SECONDS = 60
 PROGRESS_FILE = ".progress.json"
 
 
-def check_notebook(file: Path, course: dict[str, list[Exercise]]) -> dict[str, Outcome]:
+def check_notebook(file: Path, course: Lessons) -> dict[str, Outcome]:
     """The outcome of each auto-checked exercise, by id."""
     notebook = read_notebook(file)
-    exercises = owed(notebook, course[recognize(notebook, course)[0]])
-    exercises = [exercise for exercise in exercises if not exercise.is_written]
-    if is_untouched(notebook) and not any(
-        "### BEGIN SOLUTION" in cell.source for cell in notebook.cells
-    ):
+    exercises = auto_checked(owed(notebook, course[recognize(notebook, course)[0]]))
+    if is_untouched(notebook) and not any(BEGIN_SOLUTION in c.source for c in notebook.cells):
         return {exercise.id: Outcome(Status.NOT_ATTEMPTED) for exercise in exercises}
     listener = _Listener()
     options = ["--nbval-lax", "--nbval-current-env", f"--nbval-cell-timeout={CELL_SECONDS}"]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,9 @@ from nbformat import NotebookNode
 
 from coursekit.material import NUMBERED, ROOT, CourseError, built_edition, tags
 
-SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.M | re.S)
+EXERCISE_ID = re.compile(r"\d\d(-[a-z0-9]+)+")
+BEGIN_SOLUTION = "### BEGIN SOLUTION"
+SOLUTION = re.compile(rf"^( *){BEGIN_SOLUTION}\n(.*?)^ *### END SOLUTION$", re.M | re.S)
 # Not a double-click, which leaves JupyterLab in command mode, where typing runs shortcuts.
 WRITE_HERE = "*Click this line, press Enter, and type your answer.*"
 PLACEHOLDERS = (WRITE_HERE, "*Double-click this cell and write your answer here.*")  # every edition
@@ -81,6 +84,9 @@ class Exercise:
         return WRITE_HERE if self.is_written else SOLUTION.sub(_blank, self.answer.source).strip()
 
 
+Lessons = dict[str, list[Exercise]]  # by the lesson's name
+
+
 def read_source(file: Path) -> list[NotebookNode]:
     return jupytext.read(file, fmt="py:percent").cells
 
@@ -98,13 +104,30 @@ def split(cells: list[NotebookNode]) -> tuple[list[NotebookNode], list[Exercise]
     return cells[: starts[0]], exercises
 
 
-def catalogue(root: Path = ROOT, private: Path | None = None) -> dict[str, list[Exercise]]:
+def catalogue(root: Path = ROOT, private: Path | None = None) -> Lessons:
     """Every exercise of the course and of a teacher's `private` folder, by its lesson's name."""
     from coursekit.private import with_private  # which builds on this module
 
     sources = sorted((root / "solutions/src").glob(f"{NUMBERED}.py"))
     course = {source.stem: split(read_source(source))[1] for source in sources}
     return with_private(course, private) if private else course
+
+
+def all_of(lessons: Lessons) -> list[Exercise]:
+    return [exercise for exercises in lessons.values() for exercise in exercises]
+
+
+def auto_checked(exercises: list[Exercise]) -> list[Exercise]:
+    return [exercise for exercise in exercises if not exercise.is_written]
+
+
+def assigned_exercises(course: Lessons, ids: Sequence[str] | None) -> Lessons:
+    """The part of `course` that has these ids; all of it for None."""
+    known = [exercise.id for exercise in all_of(course)]
+    if unknown := [id_ for id_ in ids or () if id_ not in known]:
+        raise CourseError(f"There is no exercise {unknown[0]} here. There are: {', '.join(known)}.")
+    chosen = {name: [e for e in course[name] if ids is None or e.id in ids] for name in course}
+    return {name: exercises for name, exercises in chosen.items() if exercises}
 
 
 def definition(names: list[str]) -> str:
@@ -125,7 +148,7 @@ def owed(notebook: NotebookNode, exercises: list[Exercise]) -> list[Exercise]:
     return [e for e in exercises if e.edition <= edition or e.id in shown]
 
 
-def recognize(notebook: NotebookNode, course: dict[str, list[Exercise]]) -> list[str]:
+def recognize(notebook: NotebookNode, course: Lessons) -> list[str]:
     """The lessons whose exercises a notebook holds, judged by its text alone, likeliest first."""
     text = "\n".join(cell.source for cell in notebook.cells)
     ids, defined = ids_in(notebook), set(re.findall(r"^def (\w+)", text, re.M))
@@ -134,7 +157,7 @@ def recognize(notebook: NotebookNode, course: dict[str, list[Exercise]]) -> list
         raise CourseError(f"This is lesson {lesson[1]} itself, not its exercises.")
     if not any(evidence.values()):  # answers pasted into a new notebook
         for name, exercises in course.items():
-            answers = sum({*e.names} <= defined for e in exercises if not e.is_written)
+            answers = sum({*e.names} <= defined for e in auto_checked(exercises))
             evidence[name] = answers if answers > 1 else 0  # one name may be a coincidence
     if not any(evidence.values()):
         raise CourseError("This notebook holds none of the course's exercises.")
@@ -142,7 +165,7 @@ def recognize(notebook: NotebookNode, course: dict[str, list[Exercise]]) -> list
 
 
 def _fault(exercise: Exercise, ids: list[str]) -> str:
-    if not re.fullmatch(r"\d\d(-[a-z0-9]+)+", exercise.id) or ids.count(exercise.id) > 1:
+    if not EXERCISE_ID.fullmatch(exercise.id) or ids.count(exercise.id) > 1:
         return "needs an id of its own, like 03-ridge-path"
     if not isinstance(exercise.points, int) or exercise.points < 1:
         return "needs a whole number of points, like points=2"

@@ -1,9 +1,7 @@
 """The files of a handout: one flat folder, so that its notebooks find `lessonlib` anywhere."""
 
 import ast
-import io
 import re
-import zipfile
 from collections import defaultdict
 from copy import deepcopy
 from pathlib import Path
@@ -13,13 +11,12 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from coursekit import render
-from coursekit.exercises import Exercise
+from coursekit.archive import Files
+from coursekit.exercises import Exercise, Lessons
 from coursekit.material import LIBRARY, ROOT, tags
 from coursekit.private import FOR_TEACHERS, HIDDEN, private_lessons, read_private
 from coursekit.worksheet import checks_module, exercise_cells, worksheet
 from lessonlib.checks import module_of, name_of
-
-Files = dict[str, str | bytes]
 
 LIBRARIES = ["jupyterlab", "ipywidgets", "matplotlib", "numpy", "pandas", "scikit-learn", "scipy"]
 LINK = re.compile(r"\[([^][]+)\]\((?:\.\./(\w+)/)?(\w+)(\.ipynb|\.md)(#[^)]*)?\)")
@@ -94,7 +91,7 @@ def relinked(notebook: NotebookNode, present: set[str]) -> NotebookNode:
     return linked
 
 
-def library_files(assigned: dict[str, list[Exercise]], private: Path | None = None) -> Files:
+def library_files(assigned: Lessons, private: Path | None = None) -> Files:
     """`lessonlib`, with the checks of the course's exercises among these, and of no others."""
     modules: dict[str, str] = defaultdict(str)  # two lessons may share a number
     for name, exercises in assigned.items():
@@ -128,16 +125,6 @@ def surroundings(title: str, notebooks: list[str], some_hidden: bool, alone: boo
         "README.md": README.format(title=title, rows=rows, how=how, hidden=hidden),
         "environment.yml": (ROOT / "environment.yml").read_text("utf-8").partition("  - pip\n")[0],
     }
-
-
-def zipped(files: Files) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
-            entry = zipfile.ZipInfo(name)  # undated, so that the same files give the same bytes
-            entry.external_attr = (0o100755 if content[:2] == "#!" else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
 
 
 def _relink(markdown: str, present: set[str]) -> str:

@@ -3,15 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from coursekit.material import (
-    FOLDERS,
-    ROOT,
-    built_fingerprint,
-    read_notebook,
-    write_whole,
-)
+from coursekit.material import FOLDERS, ROOT, built_fingerprint, read_notebook, write_whole
 
 HOME = Path("my-course")
+KEPT = "before-update"  # the folder in it for the files that an update replaced
 
 
 def find_home() -> Path:

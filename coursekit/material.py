@@ -102,9 +102,14 @@ def _typed(metadata: dict, key: str, default: Any) -> Any:
     return value if isinstance(value, type(default)) else default
 
 
+def as_bytes(content: str | bytes) -> bytes:
+    """JSON lets a notebook hold half of a surrogate pair, which UTF-8 cannot write."""
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
 def write_whole(file: Path, content: str | bytes) -> None:
     """Write all of `content` or none of it, so that an interruption leaves no half a file."""
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(f".{uuid.uuid4().hex}.part")
-    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    partial.write_bytes(as_bytes(content))
     partial.replace(file)

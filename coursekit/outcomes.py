@@ -26,3 +26,8 @@ class Outcome(NamedTuple):
         if name == "Wrong":
             return cls(Status.WRONG, message)
         return cls(Status.ERROR, f"{name}: {message}")
+
+
+def outcomes_of(stored: dict[str, list[str]]) -> dict[str, Outcome]:
+    """Outcomes by exercise id, as JSON gave them back."""
+    return {id_: Outcome(Status(status), message) for id_, (status, message) in stored.items()}

@@ -8,7 +8,7 @@ from pathlib import Path
 import jupytext
 from nbformat import NotebookNode
 
-from coursekit.exercises import Exercise, split
+from coursekit.exercises import Exercise, Lessons, all_of, split
 from coursekit.material import NUMBERED, CourseError, tags
 
 HIDDEN = "hidden-check"
@@ -43,7 +43,7 @@ def read_private(folder: Path | None, name: str) -> tuple[list[NotebookNode], li
     return opening, exercises
 
 
-def with_private(course: dict[str, list[Exercise]], folder: Path) -> dict[str, list[Exercise]]:
+def with_private(course: Lessons, folder: Path) -> Lessons:
     """A file with a lesson's name adds to its exercises. Any other is a worksheet of its own.
 
     A private exercise replaces the course's of the same id, which a later release may have taken.
@@ -52,7 +52,7 @@ def with_private(course: dict[str, list[Exercise]], folder: Path) -> dict[str, l
     if not names and not private_lessons(folder):
         raise CourseError(f"{folder} has no exercises. They go in files named like 90_exam.py.")
     own = {name: read_private(folder, name)[1] for name in names}
-    ids = Counter(exercise.id for exercises in own.values() for exercise in exercises)
+    ids = Counter(exercise.id for exercise in all_of(own))
     if twice := [id_ for id_, count in ids.items() if count > 1]:
         raise CourseError(f"Exercise {twice[0]} in {folder} needs an id of its own.")
     return {

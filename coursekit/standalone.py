@@ -10,8 +10,9 @@ from pathlib import PurePosixPath
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from coursekit.archive import Files, zipped
 from coursekit.exercises import catalogue
-from coursekit.handout_files import Files, library_files, relinked, zipped
+from coursekit.handout_files import library_files, relinked
 from coursekit.material import LIBRARY, code_cells
 
 DATASETS = "lessonlib/datasets/"

@@ -9,16 +9,9 @@ from nbformat import NotebookNode
 
 from coursekit.carry_over import carry_over
 from coursekit.exercises import PROMPT
-from coursekit.home import copy_missing, course_files, is_outdated, own_notebooks
-from coursekit.material import (
-    ROOT,
-    CourseError,
-    is_untouched,
-    read_notebook,
-    write_whole,
-)
+from coursekit.home import KEPT, copy_missing, course_files, is_outdated, own_notebooks
+from coursekit.material import ROOT, CourseError, is_untouched, read_notebook, write_whole
 
-KEPT = "before-update"
 RENAME = "To update it, give it the name of the course's notebook, and run this again."
 
 

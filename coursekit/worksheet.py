@@ -19,25 +19,14 @@ import numpy as np
 from lessonlib import checking'''
 
 
-def worksheet(
-    root: Path,
-    name: str,
-    solved: bool,
-    only: set[str] | None = None,
-    *,
-    source: Path | None = None,
-    in_full: bool = False,
-) -> NotebookNode:
-    """The exercises of a lesson (`only` those ids, if given), with or without their answers.
-
-    `source` stands in for the lesson's own. Checks that `lessonlib.checks` lacks go `in_full`.
-    """
-    opening, exercises = split(read_source(source or root / f"solutions/src/{name}.py"))
+def worksheet(root: Path, name: str, solved: bool, only: set[str] | None = None) -> NotebookNode:
+    """The exercises of a lesson (`only` those ids, if given), with or without their answers."""
+    opening, exercises = split(read_source(root / f"solutions/src/{name}.py"))
     title = f"# {'Solutions' if solved else 'Exercises'} {heading(root, name)[0]}"
     cells = [new_markdown_cell(title), *opening]
     for exercise in exercises:
         if only is None or exercise.id in only:
-            cells += exercise_cells(exercise, solved, in_full)
+            cells += exercise_cells(exercise, solved)
     other = "exercises" if solved else "solutions"
     links = [f"[Back to the lesson](../notebooks/{name}.ipynb)"]
     links.append(f"[{other.title()}](../{other}/{name}.ipynb)")
@@ -60,7 +49,7 @@ def checks_module(root: Path, name: str) -> str:
 
 
 def exercise_cells(exercise: Exercise, solved: bool, in_full: bool = False) -> list[NotebookNode]:
-    """One exercise as a notebook shows it."""
+    """One exercise as a notebook shows it. A check that `lessonlib` lacks goes `in_full`."""
 
     def nbgrader(grade_id: str, solution: bool, grade: bool) -> dict:
         flags = {"solution": solution, "grade": grade, "locked": not solution, "task": False}

@@ -13,10 +13,11 @@ import pytest
 from classroom import LESSON, course
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from coursekit.assign import assigned_exercises, read_handout, write_handout
-from coursekit.exercises import SOLUTION, Exercise, catalogue, recognize
+from coursekit.assign import write_handout
+from coursekit.exercises import SOLUTION, Exercise, assigned_exercises, catalogue, recognize
 from coursekit.grading import sandbox
 from coursekit.grading.judge import judge
+from coursekit.manifest import read_handout
 from coursekit.material import ROOT, CourseError, lesson_names, read_notebook
 from coursekit.outcomes import Status
 from coursekit.private import FOR_TEACHERS, read_private

@@ -10,11 +10,11 @@ from desk import PDF, WEEK, canvas_export, moodle_worksheet, work
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from coursekit.grading import roster, submissions
+from coursekit.grading.hand_back import read_roster
 from coursekit.grading.notes import Topic
 from coursekit.grading.owners import Owners
 from coursekit.grading.record import Upload
 from coursekit.grading.sheets import plain, read_sheet, sheet_bytes
-from coursekit.grading.upload import read_roster
 from coursekit.material import CourseError
 
 CANVAS = canvas_export({"11": "Núñez, Ana", "12": "Two, Student"}, "12.00")
@@ -240,3 +240,11 @@ def test_a_canvas_group_is_the_members_that_an_owner_row_lists(desk):
     assert desk.uploaded() == {"11": "3", "12": "3", "13": "1"}
     assert not desk.said(Topic.MISSING) and not desk.said(Topic.WHOSE)
     assert {*zipfile.ZipFile(desk.out / "feedback.zip").namelist()} == {*files}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["", "\r\n"])
+def test_an_empty_sheet_is_called_empty_and_nothing_else_is_said(text, encoding, caplog):
+    with pytest.raises(CourseError, match="export.csv is empty"):
+        read_roster(text.encode(encoding), "export.csv", None)
+    assert not caplog.records

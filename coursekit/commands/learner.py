@@ -60,7 +60,7 @@ def check(wanted: tuple[str, ...], folder: Path | None) -> None:
     Exits with 1 unless every exercise that it checked has passed.
     """
     from coursekit.check import check_notebook, record_progress
-    from coursekit.exercises import catalogue
+    from coursekit.exercises import all_of, auto_checked, catalogue
     from coursekit.outcomes import SYMBOLS, Status
 
     course = catalogue()
@@ -80,7 +80,7 @@ def check(wanted: tuple[str, ...], folder: Path | None) -> None:
             all_passed &= status == Status.PASSED
         progress[file.parent] = record_progress(file.parent, outcomes)
     if progress:
-        ids = {e.id for exercises in course.values() for e in exercises if not e.is_written}
+        ids = {exercise.id for exercise in auto_checked(all_of(course))}
         passed = ids & set().union(*progress.values())
         click.echo(f"Whole course: {len(passed)} of {len(ids)} auto-checked exercises passed.")
     sys.exit(0 if all_passed else 1)

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 
 from coursekit.authorship import typed_in, without_checks
 from coursekit.exercises import FOOTER, PLACEHOLDERS, PROMPT, Exercise, definition
-from coursekit.material import is_untouched
+from coursekit.material import as_bytes, is_untouched
 
 MAX_CHARACTERS, MAX_PRINTED = 100_000, 2_000  # that are shown of an answer, and of an output
 ENDING = re.compile(rf"{FOOTER.pattern}|\A---\s*\Z", re.M)  # our footer, or a rule on its own
@@ -158,7 +158,7 @@ def _with_pictures(text: str, code: str, cells: list[NotebookNode]) -> Answer:
 
 def _shortened(text: str) -> str:
     cut = f"\n\n[Cut at {MAX_CHARACTERS:,} characters.]" if len(text) > MAX_CHARACTERS else ""
-    return text[:MAX_CHARACTERS].encode(errors="replace").decode() + cut
+    return as_bytes(text[:MAX_CHARACTERS]).decode() + cut
 
 
 def _is_prose(source: str) -> bool:

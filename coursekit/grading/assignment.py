@@ -4,13 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from coursekit.assign import assigned_exercises, read_handout
-from coursekit.exercises import Exercise, catalogue
+from coursekit.exercises import Exercise, Lessons, all_of, assigned_exercises, catalogue
 from coursekit.grading.record import Folder, Record, digest_of
 from coursekit.grading.submissions import find
+from coursekit.manifest import read_handout
 from coursekit.material import CourseError, parse_notebook
-
-Lessons = dict[str, list[Exercise]]
 
 
 @dataclass
@@ -22,7 +20,7 @@ class Assignment:
 
     @property
     def exercises(self) -> list[Exercise]:
-        return [exercise for some in self.lessons.values() for exercise in some]
+        return all_of(self.lessons)
 
 
 def adopt_handout(path: Path, folder: Folder, record: Record) -> None:
@@ -49,7 +47,7 @@ def adopt_handout(path: Path, folder: Folder, record: Record) -> None:
 def assignment_of(folder: Folder, record: Record) -> Assignment:
     private = Path(record.private) if record.private else None
     course = catalogue(private=private)
-    known = {exercise.id for exercises in course.values() for exercise in exercises}
+    known = {exercise.id for exercise in all_of(course)}
     if unknown := [id_ for id_ in record.assigned or record.points if id_ not in known]:
         raise CourseError(
             f"This course has no exercise {unknown[0]}. If it is your own, give --private. "
@@ -71,7 +69,7 @@ def assignment_of(folder: Folder, record: Record) -> Assignment:
 
 def note_release(assignment: Assignment, record: Record) -> None:
     """Record each exercise's points the first time, and say when a release has changed it."""
-    today = {e.id: e.points for exercises in assignment.course.values() for e in exercises}
+    today = {exercise.id: exercise.points for exercise in all_of(assignment.course)}
     for exercise in assignment.exercises:
         id_, points = exercise.id, record.points.setdefault(exercise.id, exercise.points)
         version = digest_of(repr([today[id_], [cell.source for cell in exercise.cells]]))

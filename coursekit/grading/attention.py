@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from coursekit.exercises import Exercise
+from coursekit.grading.evidence import quotes_model_answer
 from coursekit.grading.marking import Work
 from coursekit.grading.notes import Note, Topic, listing
 from coursekit.grading.totals import Attempt, Result
-from coursekit.grading.troubles import Cause
+from coursekit.grading.troubles import Cause, reasons
 
 ELSEWHERE = "What is blank here may be answered in the student's other files."
 
@@ -42,11 +43,7 @@ def to_mark(result: Result) -> Iterator[tuple[Attempt, Exercise | None]]:
 def why(work: Work, exercise: Exercise | None = None) -> str:
     """What kept the judge from marking an exercise, or else anything in the file."""
     id_ = exercise.id if exercise else ""
-    said = [
-        str(trouble)
-        for trouble in work.troubles
-        if trouble.cause is not Cause.MODEL_ANSWER and (not id_ or trouble.exercise in ("", id_))
-    ]
+    said = reasons(work.troubles, id_)
     said += [f"The notebook is older than {new}." for new in work.predates if id_ in ("", new)]
     if work.upload.findings and not work.is_kept:
         said += work.upload.findings["troubles"]
@@ -103,7 +100,7 @@ def _model_answers(result: Result) -> list[str]:
     ids = {t.exercise for w in works for t in w.troubles if t.cause is Cause.MODEL_ANSWER}
     for work in works:
         for exercise in work.exercises:
-            model = "".join(exercise.answer.source.partition("\n\n")[0].split())
-            if exercise.is_written and (answer := work.answers.get(exercise.id)):
-                ids |= {exercise.id} if model in "".join(answer.text.split()) else set()
+            answer = work.answers.get(exercise.id)
+            if exercise.is_written and answer and quotes_model_answer(answer.text, exercise):
+                ids.add(exercise.id)
     return sorted(ids)

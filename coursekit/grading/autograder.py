@@ -15,24 +15,28 @@ from typing import NamedTuple
 import nbformat
 from nbformat import NotebookNode
 
-from coursekit.exercises import Exercise, recognize, split
+from coursekit.exercises import Exercise, Lessons, all_of, auto_checked, recognize, split
 from coursekit.grading import evidence
 from coursekit.grading.gradescope import PLAN
 from coursekit.grading.judge import Judgement, judge
 from coursekit.grading.launcher import Launcher
+from coursekit.grading.runner import STEP_SECONDS
 from coursekit.grading.sandbox import WORKER, bare_environment
-from coursekit.grading.troubles import Cause
+from coursekit.grading.submissions import MAX_FILE_MB
+from coursekit.grading.troubles import reasons
 from coursekit.material import LIBRARY, CourseError, read_notebook, tags, write_whole
 from coursekit.outcomes import Outcome, Status
 from coursekit.private import HIDDEN, hidden_checks
 
 HOME = Path("/autograder")
-SECONDS, MAX_NOTEBOOKS, MAX_BYTES = 30, 100, 50 * 10**6
+MAX_NOTEBOOKS = 100
 REVIEW = "NEEDS REVIEW"
 UNFINISHED = f"{REVIEW}: marking did not finish, so this 0 is not your mark. Tell your teacher."
 
 
-class Attempt(NamedTuple):
+class Candidate(NamedTuple):
+    """A notebook that may be the one to count for a lesson."""
+
     file: str
     notebook: NotebookNode
     judged: Judgement
@@ -41,28 +45,28 @@ class Attempt(NamedTuple):
 def results(submission: Path, plan: dict, launcher: Launcher) -> dict:
     """The content of `results.json`."""
     course = {name: split(nbformat.from_dict(cells))[1] for name, cells in plan["cells"].items()}
-    checked = {name: [e for e in course[name] if not e.is_written] for name in course}
+    checked = {name: auto_checked(course[name]) for name in course}
     (open_seed, hidden_seed), (notebooks, notes) = plan["seeds"], _notebooks(submission, course)
 
     # No hidden check has run when the feedback that students see at once is made.
     best = {name: _best(notebooks[name], checked[name], launcher, open_seed) for name in checked}
     tests = []
-    for name, attempt in best.items():
-        if attempt is None:
+    for name, candidate in best.items():
+        if candidate is None:
             notes.append(f"No notebook holds the exercises of {name}.")
             nothing = dict.fromkeys((e.id for e in checked[name]), Outcome(Status.NOT_ATTEMPTED))
             tests += [_test(exercise, Judgement(nothing, [])) for exercise in checked[name]]
         else:
-            notes.append(f"Marked {attempt.file}.")
-            tests += _tests(attempt, checked[name], launcher, hidden_seed)
-    written = [e.id for exercises in course.values() for e in exercises if e.is_written]
+            notes.append(f"Marked {candidate.file}.")
+            tests += _tests(candidate, checked[name], launcher, hidden_seed)
+    written = [e.id for e in all_of(course) if e.is_written]
     notes += [f"A person will mark {', '.join(written)}."] if written else []
     score = sum(test.get("score", 0) for test in tests)
     return {"score": score, "output": "\n".join(notes), "output_format": "text", "tests": tests}
 
 
 def _notebooks(
-    submission: Path, course: dict[str, list[Exercise]]
+    submission: Path, course: Lessons
 ) -> tuple[dict[str, dict[str, NotebookNode]], list[str]]:
     """The notebooks that hold each lesson's exercises, and why any other was passed over."""
     found: dict[str, dict[str, NotebookNode]] = {name: {} for name in course}
@@ -75,8 +79,8 @@ def _notebooks(
     notes = []
     for name in names:
         try:
-            if files[name].stat().st_size > MAX_BYTES:
-                raise CourseError(f"It is over {MAX_BYTES // 10**6} MB. Clear its outputs.")
+            if files[name].stat().st_size > MAX_FILE_MB * 1e6:
+                raise CourseError(f"It is over {MAX_FILE_MB} MB. Clear its outputs.")
             notebook = read_notebook(files[name])
             lessons = recognize(notebook, course)
             if evidence.is_solutions(notebook):
@@ -91,13 +95,13 @@ def _notebooks(
 
 def _best(
     notebooks: dict[str, NotebookNode], exercises: list[Exercise], launcher: Launcher, seed: int
-) -> Attempt | None:
+) -> Candidate | None:
     shown = list(map(_without_hidden, exercises))
-    attempts = [
-        Attempt(file, notebook, judge(notebook, shown, launcher, seed, SECONDS))
+    candidates = [
+        Candidate(file, notebook, judge(notebook, shown, launcher, seed, STEP_SECONDS))
         for file, notebook in notebooks.items()
     ]
-    return max(attempts, key=lambda attempt: _merit(attempt.judged, shown), default=None)
+    return max(candidates, key=lambda candidate: _merit(candidate.judged, shown), default=None)
 
 
 def _without_hidden(exercise: Exercise) -> Exercise:
@@ -112,15 +116,15 @@ def _merit(judged: Judgement, exercises: list[Exercise]) -> tuple[int, int]:
 
 
 def _tests(
-    attempt: Attempt, exercises: list[Exercise], launcher: Launcher, seed: int
+    candidate: Candidate, exercises: list[Exercise], launcher: Launcher, seed: int
 ) -> list[dict]:
     with_hidden = [exercise for exercise in exercises if hidden_checks(exercise)]
-    final = judge(attempt.notebook, with_hidden, launcher, seed, SECONDS)
-    for trouble in dict.fromkeys(attempt.judged.troubles + final.troubles):
-        print(f"{attempt.file}: {trouble}")
+    final = judge(candidate.notebook, with_hidden, launcher, seed, STEP_SECONDS)
+    for trouble in dict.fromkeys(candidate.judged.troubles + final.troubles):
+        print(f"{candidate.file}: {trouble}")
     tests = []
     for exercise in exercises:
-        tests.append(shown := _test(exercise, attempt.judged))
+        tests.append(shown := _test(exercise, candidate.judged))
         if exercise.id in final.outcomes:
             shown["name"] += ": the notebook's own check, which carries no points"
             del shown["score"], shown["max_score"]
@@ -132,8 +136,7 @@ def _test(exercise: Exercise, judged: Judgement) -> dict:
     status, message = judged.outcomes[exercise.id]
     name, passed = f"{exercise.title} ({exercise.id})", status == Status.PASSED
     if status == Status.NOT_MARKED:  # Gradescope has no blank mark
-        relevant = [t for t in judged.troubles if t.exercise in ("", exercise.id)]
-        causes = " ".join(str(t) for t in relevant if t.cause != Cause.MODEL_ANSWER)
+        causes = " ".join(reasons(judged.troubles, exercise.id))
         name, message = f"{REVIEW}: {name}", f"{causes} Hand it in again, or ask for a regrade."
     return {
         "name": name,

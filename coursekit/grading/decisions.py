@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from coursekit.grading.assignment import Lessons
+from coursekit.exercises import Lessons
 from coursekit.grading.notes import Note, Topic
 from coursekit.grading.sheets import number, read_records
 from coursekit.grading.submissions import CLUTTER

@@ -6,19 +6,18 @@ import re
 from nbformat import NotebookNode
 
 from coursekit.authorship import is_work
-from coursekit.exercises import FOOTER, PROMPT, SOLUTION, Exercise, definition
+from coursekit.exercises import BEGIN_SOLUTION, FOOTER, PROMPT, SOLUTION, Exercise, definition
 from coursekit.material import code_cells, tags
 from coursekit.private import FOR_TEACHERS
 from lessonlib.checking import PASSED
 
 BEYOND_CHANCE = 100  # characters of a model answer that two people would not both write
 AFTER_STUB = re.compile(r"^( +)raise NotImplementedError.*\n(?: *(?:#.*)?\n)*\1([^#\s].*)", re.M)
-MARKER = "### BEGIN SOLUTION"
 
 
 def is_solutions(notebook: NotebookNode) -> bool:
     has_title = any(re.match(r"# Solutions \d\d · ", cell.source) for cell in notebook.cells)
-    has_answers = any(MARKER in cell.source for cell in notebook.cells)
+    has_answers = any(BEGIN_SOLUTION in cell.source for cell in notebook.cells)
     return has_title or (has_answers and any(tags(c) == ["explanation"] for c in notebook.cells))
 
 
@@ -40,9 +39,14 @@ def holds_model_answer(notebook: NotebookNode, exercise: Exercise) -> bool:
     given = _squeezed("".join(_given(exercise)))
     is_distinctive = sum(len(line) for line in lines if line not in given) >= BEYOND_CHANCE
     return any(
-        MARKER in source or (is_distinctive and "".join(lines) in _squeezed(source))
+        BEGIN_SOLUTION in source or (is_distinctive and "".join(lines) in _squeezed(source))
         for source in _defining(notebook, exercise, exercise.names)
     )
+
+
+def quotes_model_answer(written: str, exercise: Exercise) -> bool:
+    """Whether a written answer holds the first paragraph of the model answer."""
+    return _squeezed(exercise.answer.source.partition("\n\n")[0]) in _squeezed(written)
 
 
 def defined_in_text(notebook: NotebookNode, exercise: Exercise) -> bool:

@@ -4,8 +4,9 @@ import json
 import secrets
 from pathlib import Path
 
-from coursekit.exercises import Exercise
-from coursekit.handout_files import Files, environment_files, library_files, package_files
+from coursekit.archive import Files
+from coursekit.exercises import Lessons
+from coursekit.handout_files import environment_files, library_files, package_files
 
 PLAN = "plan.json"
 LIBRARIES = ["click", "ipython", "ipywidgets", "jupytext", "matplotlib", "matplotlib-inline"]
@@ -28,7 +29,7 @@ exec /opt/course/bin/python -X utf8 -m coursekit.grading.autograder
 """
 
 
-def autograder_files(assigned: dict[str, list[Exercise]]) -> Files:
+def autograder_files(assigned: Lessons) -> Files:
     """Everything that marks these exercises, model answers and hidden checks included."""
     cells = {name: [c for e in exercises for c in e.cells] for name, exercises in assigned.items()}
     # The hidden checks have their own seed, since a student can learn the other from feedback.

@@ -21,7 +21,7 @@ from coursekit.grading.launcher import Launcher
 from coursekit.grading.runner import Run, run_cells
 from coursekit.grading.troubles import LIMITS, Cause, Trouble
 from coursekit.material import LIBRARY, code_cells
-from coursekit.outcomes import Outcome, Status
+from coursekit.outcomes import Outcome, Status, outcomes_of
 from coursekit.private import hidden_checks
 
 PACKAGES = ["ipython", "numpy", "pandas", "scikit-learn", "scipy"]
@@ -44,8 +44,8 @@ class Judgement:
     @classmethod
     def from_json(cls, text: str | bytes) -> "Judgement":
         stored = json.loads(text)
-        outcomes = {id_: Outcome(Status(s), said) for id_, (s, said) in stored["outcomes"].items()}
-        return cls(outcomes, [Trouble(Cause(cause), *rest) for cause, *rest in stored["troubles"]])
+        troubles = [Trouble(Cause(cause), *rest) for cause, *rest in stored["troubles"]]
+        return cls(outcomes_of(stored["outcomes"]), troubles)
 
 
 def judge(

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from coursekit.exercises import Exercise, definition, ids_in, owed, recognize
+from coursekit.exercises import Exercise, auto_checked, definition, ids_in, owed, recognize
 from coursekit.grading.answers import Answer, find_answers
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.judge import Judgement, judge, recipe
+from coursekit.grading.launcher import Launcher
 from coursekit.grading.record import Folder, Record, Upload
-from coursekit.grading.sandbox import Launcher
 from coursekit.grading.troubles import Trouble
 from coursekit.material import CourseError, code_cells, is_untouched, parse_notebook, write_whole
-from coursekit.outcomes import Outcome, Status
+from coursekit.outcomes import Outcome, Status, outcomes_of
 from coursekit.parallel import in_parallel
 
 
@@ -47,7 +47,7 @@ class Work:
 
     @property
     def checked(self) -> list[Exercise]:
-        return [exercise for exercise in self.exercises if not exercise.is_written]
+        return auto_checked(self.exercises)
 
 
 def read_works(folder: Folder, uploads: list[Upload], assignment: Assignment) -> list[Work]:
@@ -118,7 +118,7 @@ def _read(folder: Folder, upload: Upload, assignment: Assignment) -> list[Work]:
 
 def _may_answer(notebook: NotebookNode, assignment: Assignment) -> bool:
     """Whether an answer seems to have been typed into a lesson or a scratch notebook."""
-    names = [name for e in assignment.exercises if not e.is_written for name in e.names]
+    names = [name for e in auto_checked(assignment.exercises) for name in e.names]
     code = "\n".join(code_cells(notebook))
     return bool(names and re.search(definition(names), code)) and not is_untouched(notebook)
 
@@ -146,7 +146,7 @@ def _recalled(upload: Upload, findings: dict, assignment: Assignment) -> Work:
         return Work(upload, fault=" ".join(findings["troubles"]))
     if lesson not in assignment.lessons:
         return _elsewhere(upload, lesson)
-    outcomes = {id_: Outcome(Status(s), said) for id_, (s, said) in findings["outcomes"].items()}
+    outcomes = outcomes_of(findings["outcomes"])
     answers = {id_: Answer(text) for id_, text in findings["written"].items()}
     exercises = [
         exercise

@@ -60,9 +60,7 @@ def _maths(_: Any, tokens: Sequence[Token], at: int, options: Any, env: dict) ->
         return typed
     source = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", source)
     source = re.sub(r"\{align(?:ed)?\}", "{align*}", source)
-    source = re.sub(
-        r"\\arg(?![A-Za-z])", r"\\operatorname{arg}", source
-    )  # unknown to the converter
+    source = re.sub(r"\\arg(?![A-Za-z])", r"\\operatorname{arg}", source)  # the converter lacks it
     display = "inline" if tokens[at].type == "math_inline" else "block"
     try:
         return _mathml(convert_to_element(source, display=display))

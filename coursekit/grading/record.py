@@ -11,7 +11,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from coursekit.material import CourseError, write_whole
+from coursekit.grading.runner import STEP_SECONDS
+from coursekit.material import CourseError, as_bytes, write_whole
 
 FORMAT = 2
 
@@ -36,7 +37,7 @@ class Upload:
 class Record:
     format: int = FORMAT
     seed: int = field(default_factory=lambda: 10**6 + secrets.randbelow(10**9))
-    seconds: int = 30
+    seconds: int = STEP_SECONDS
     assigned: list[str] | None = None
     points: dict[str, int] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)  # a digest of each exercise
@@ -119,11 +120,10 @@ class Folder:
 
 
 def digest_of(content: str | bytes) -> str:
-    data = content.encode(errors="replace") if isinstance(content, str) else content
-    return hashlib.sha256(data).hexdigest()
+    return hashlib.sha256(as_bytes(content)).hexdigest()
 
 
-def unused(folder: Path, stem: str) -> Path:
+def next_sheet(folder: Path, stem: str) -> Path:
     """The first of stem-1.csv, stem-2.csv, ... that is not there."""
     number = 1
     while (file := folder / f"{stem}-{number}.csv").exists():

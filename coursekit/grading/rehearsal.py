@@ -5,18 +5,17 @@ from itertools import zip_longest
 
 from nbformat import NotebookNode
 
-from coursekit.exercises import Exercise
+from coursekit.exercises import Exercise, auto_checked
 from coursekit.grading import sandbox
 from coursekit.grading.judge import judge
+from coursekit.grading.runner import STEP_SECONDS
 from coursekit.material import CourseError
 from coursekit.outcomes import Status
-
-SECONDS = 30
 
 
 def rehearse(worksheet: NotebookNode, exercises: list[Exercise]) -> None:
     """Require that model answers and alternatives pass, and that stubs and mistakes do not."""
-    checked = [exercise for exercise in exercises if not exercise.is_written]
+    checked = auto_checked(exercises)
     # Each pass through the worksheet tries one more answer to every exercise, on a new seed.
     for seed, trials in enumerate(zip_longest(*map(_trials, checked))):
         tried = [(exercise, *trial) for exercise, trial in zip(checked, trials) if trial]
@@ -24,7 +23,7 @@ def rehearse(worksheet: NotebookNode, exercises: list[Exercise]) -> None:
         filled = copy.deepcopy(worksheet)
         for cell in filled.cells:
             cell.source = answers.get(cell.id, cell.source)
-        judged = judge(filled, [e for e, *_ in tried], sandbox.unsandboxed(), seed, SECONDS)
+        judged = judge(filled, [e for e, *_ in tried], sandbox.unsandboxed(), seed, STEP_SECONDS)
         for exercise, kind, _, is_right in tried:
             status, message = judged.outcomes[exercise.id]
             if (status == Status.PASSED) != is_right:

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from coursekit.grading import outputs, pages, sandbox, tables, upload
+from coursekit.archive import Files
+from coursekit.grading import hand_back, outputs, pages, sandbox, tables
 from coursekit.grading.assignment import Assignment, adopt_handout, assignment_of, note_release
 from coursekit.grading.attention import needing_attention
 from coursekit.grading.decisions import read_decisions
 from coursekit.grading.intake import take_in
+from coursekit.grading.launcher import Launcher
 from coursekit.grading.marking import Work, judge_works, only_of, read_works
 from coursekit.grading.notes import Note, Topic
 from coursekit.grading.owners import Owners
-from coursekit.grading.record import Folder, Record, unused
+from coursekit.grading.record import Folder, Record, next_sheet
 from coursekit.grading.roster import Roster
 from coursekit.grading.sheets import sheet_bytes, sheet_content
 from coursekit.grading.students import gather
@@ -62,7 +64,8 @@ def grade(request: Request) -> Summary:
         raise CourseError(f"{request.out} holds the submissions. Give --out a folder of its own.")
     with folder.locked():
         record, upgrade_files = open_record(folder)
-        told, batch = 0 if upgrade_files else len(record.changes), record.next_batch
+        changes_told = 0 if upgrade_files else len(record.changes)
+        batch = record.next_batch
         with folder.keeping_nothing_if_refused():
             _remember(request, folder, record)
             roster, assignment = _roster(request, folder, record), assignment_of(folder, record)
@@ -81,7 +84,7 @@ def grade(request: Request) -> Summary:
         results, notes = _total_up(works, batch, inputs)
         record.changes += _changed_outcomes(results)
         notes += _publish(results, notes, inputs)
-        notes += [Note(Topic.CHANGED, change) for change in record.changes[told:]]
+        notes += [Note(Topic.CHANGED, change) for change in record.changes[changes_told:]]
         return Summary(results, notes, record.seed)
 
 
@@ -101,7 +104,7 @@ def _roster(request: Request, folder: Folder, record: Record) -> Roster | None:
     if not record.roster:
         return None
     name = str(request.gradebook or "the gradebook")
-    return upload.read_roster(folder.content(record.roster), name, record.column)
+    return hand_back.read_roster(folder.content(record.roster), name, record.column)
 
 
 def _take_in(request: Request, inputs: _Inputs) -> set[str]:
@@ -142,7 +145,7 @@ def _narrow_to_what_was_done(works: list[Work], inputs: _Inputs) -> list[Work]:
     return only_of(lessons, works)
 
 
-def _launcher(request: Request, record: Record) -> sandbox.Launcher:
+def _launcher(request: Request, record: Record) -> Launcher:
     if request.no_sandbox:
         return sandbox.unsandboxed()
     hidden = [request.submissions, request.out, record.private]
@@ -157,7 +160,7 @@ def _total_up(works: list[Work], batch: int, inputs: _Inputs) -> tuple[list[Resu
     results = [total_up(student, assignment.lessons) for student in students]
     folder.by_hand.mkdir(exist_ok=True)
     if rows := tables.still_to_mark(results, decisions):
-        sheet = unused(folder.by_hand, "to-mark")
+        sheet = next_sheet(folder.by_hand, "to-mark")
         write_whole(sheet, sheet_bytes(rows))
         notes.append(Note(Topic.TO_MARK, f"There are new rows in by-hand/{sheet.name}."))
     return results, needing_attention(results) + unreached + notes
@@ -180,15 +183,14 @@ def _changed_outcomes(results: list[Result]) -> list[str]:
 def _publish(results: list[Result], notes: list[Note], inputs: _Inputs) -> list[Note]:
     """Write the outputs, and return what there is to say about them."""
     folder, record, assignment = inputs.folder, inputs.record, inputs.assignment
-    files: upload.Files = {}
+    files: Files = {}
     said: list[Note] = []
     if roster := inputs.roster:
-        files, said = upload.marks_file(results, roster, assignment, record.sent)
-    zipped, left_out = upload.feedback_zip(results, roster)
+        files, said = hand_back.marks_file(results, roster, assignment, record.sent)
+    zipped, left_out = hand_back.feedback_zip(results, roster)
     said += left_out + outputs.set_edits_aside(folder, record)
     files["grades.csv"] = sheet_bytes(tables.grades(results, assignment.exercises))
     files["totals.csv"] = sheet_bytes(tables.totals(results))
-    html = pages.all_pages(results, assignment, notes + said, folder, record)
-    files |= zipped | {name: page.encode(errors="replace") for name, page in html.items()}
+    files |= zipped | pages.all_pages(results, assignment, notes + said, folder, record)
     outputs.publish(files, folder, record)
     return said

@@ -14,9 +14,11 @@ import psutil
 
 from coursekit.grading.launcher import Census, Launcher
 from coursekit.grading.troubles import Cause, Trouble
+from coursekit.material import as_bytes
 from coursekit.outcomes import Outcome, Status
 
 MEMORY_BYTES, MAX_PROCESSES, MAX_ATTEMPTS = 2 * 10**9, 32, 8
+STEP_SECONDS = 30  # of processor time for a statement or a check, unless a teacher says otherwise
 WAITING_FACTOR = 4  # a busy machine may stretch a step this much; only sleepers should get there
 NOTEBOOK_FACTOR = 10  # one pass through a notebook may use this many steps' worth of time
 
@@ -126,4 +128,4 @@ def _memory(living: list[psutil.Process], folders: tuple[str, ...]) -> int:
 
 
 def _text(value: object) -> str:
-    return str(value)[:500].encode(errors="replace").decode()
+    return as_bytes(str(value)[:500]).decode()

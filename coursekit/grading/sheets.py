@@ -1,5 +1,6 @@
 """CSV files as spreadsheets open and save them."""
 
+import codecs
 import csv
 import io
 import re
@@ -11,6 +12,7 @@ from bs4 import UnicodeDammit
 from coursekit.material import CourseError
 
 MAX_SHEET_MB = 50
+BLANK = codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n"  # the bytes of an empty sheet, as saved
 Rows = list[list[str]]
 
 csv.field_size_limit(MAX_SHEET_MB * 10**6)  # Moodle puts a whole online text in one cell
@@ -24,6 +26,8 @@ def sheet_content(file: Path) -> bytes:
 
 def read_sheet(content: bytes, name: str, is_table: Callable[[Rows], bool], kind: str) -> Rows:
     """The rows, from the first at which `is_table` accepts them, all as wide as that header."""
+    if not content.strip(BLANK):
+        raise CourseError(f"{name} is empty. It should be {kind}.")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     for delimiter in ",;\t":
         lines = io.StringIO(text, newline="")

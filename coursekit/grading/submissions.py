@@ -10,16 +10,17 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from coursekit.assign import EXTRAS
+from coursekit.home import KEPT
+from coursekit.manifest import MANIFEST
 from coursekit.material import CourseError
-from coursekit.update import KEPT
 
 MAX_FILE_MB, MAX_ZIP_MB, MAX_CLASS_MB, MAX_FILES = 50, 500, 2000, 20_000
 MAX_DEPTH = 2  # a student's zip, in a download, in a folder of downloads
 CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", "lessonlib"}
 CLUTTER |= {".ipynb_checkpoints", ".DS_Store", ".git", ".virtual_documents", ".progress.json"}
 CLUTTER |= {".venv", "venv", ".pytest_cache", ".idea", ".vscode", KEPT}
-HANDED_OUT = EXTRAS | {"glossary.md", "reference.md", "SOURCES.md"}
+HANDED_OUT = {MANIFEST, "README.md", "environment.yml", "requirements.txt", "pins.txt"}
+HANDED_OUT |= {"glossary.md", "reference.md", "SOURCES.md"}
 SIGNS_OF_NO_WORK = ("pyvenv.cfg", "conda-meta", ".finished")  # in an environment or marking folder
 
 

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from coursekit.exercises import Exercise
-from coursekit.grading.assignment import Lessons
+from coursekit.exercises import Exercise, Lessons
 from coursekit.grading.decisions import FOR_A_LESSON, Decision, Kind, lesson_word
 from coursekit.grading.marking import Work
 from coursekit.grading.notes import Note, Topic

@@ -48,3 +48,9 @@ class Trouble(NamedTuple):
 
     def __str__(self) -> str:
         return SENTENCES[self.cause].format(exercise=self.exercise, detail=self.detail)
+
+
+def reasons(troubles: list[Trouble], exercise: str = "") -> list[str]:
+    """What kept the judge from marking an exercise, or else anything in the notebook."""
+    relevant = [t for t in troubles if not exercise or t.exercise in ("", exercise)]
+    return [str(trouble) for trouble in relevant if trouble.cause is not Cause.MODEL_ANSWER]

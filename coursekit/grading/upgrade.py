@@ -5,15 +5,15 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from coursekit.exercises import EXERCISE_ID
 from coursekit.grading.decisions import COLUMNS, Kind, lesson_word
 from coursekit.grading.intake import find_canvas_names
-from coursekit.grading.record import FORMAT, Folder, Record, Upload, digest_of, unused
+from coursekit.grading.record import FORMAT, Folder, Record, Upload, digest_of, next_sheet
 from coursekit.grading.sheets import number, read_records, sheet_bytes
 from coursekit.material import CourseError
 from coursekit.outcomes import Status
 
 Row = dict[str, str]
-EXERCISE = re.compile(r"\d\d(-[a-z0-9]+)+")
 UPLOADS_NOTE = re.compile(r" ?Of \d+ uploads .*?this one\.")
 START_AGAIN = "copy by-hand into a new --out and give the submissions again."
 TRANSLATED = {"file", "status", "points", "note"}
@@ -52,7 +52,7 @@ def _upgraded(stored: dict[str, Any], folder: Folder) -> tuple[Record, dict[Path
     if rows:
         columns = list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]))
         content = sheet_bytes([columns, *([row.get(c, "") for c in columns] for row in rows)])
-        moved = unused(folder.by_hand, "from-grades")
+        moved = next_sheet(folder.by_hand, "from-grades")
         files[moved] = content
         record.changes.append(
             f"Your edits of grades.csv are now in by-hand/{moved.name}. Write marks in by-hand."
@@ -84,7 +84,7 @@ def _with_unread(edits: dict[str, Row], written: dict[str, Row], sheet: Path) ->
 
 def _rows(file: str, edit: Row, result: dict[str, Any] | None, sole_lesson: str) -> list[Row]:
     """One file's edits as rows for by-hand."""
-    marks = {name: cell for name, cell in edit.items() if EXERCISE.fullmatch(name)}
+    marks = {name: cell for name, cell in edit.items() if EXERCISE_ID.fullmatch(name)}
     # Renamed, since a teacher's own column "comment" was never shown to students.
     others = {f"old {n}": cell for n, cell in edit.items() if n not in {*marks, *TRANSLATED}}
     if "points" in edit:

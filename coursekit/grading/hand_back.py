@@ -1,9 +1,8 @@
 """What goes back to the platform: the final marks, and a zip of feedback."""
 
-import io
-import zipfile
 from collections import defaultdict
 
+from coursekit.archive import Files, zipped
 from coursekit.grading import canvas, moodle
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.notes import Note, Topic, listing
@@ -19,8 +18,6 @@ from coursekit.grading.sheets import (
     sheet_bytes,
 )
 from coursekit.grading.totals import Result
-
-Files = dict[str, bytes]
 
 
 def read_roster(content: bytes, name: str, column: str | None) -> Roster:
@@ -70,25 +67,25 @@ def marks_file(
 def feedback_zip(results: list[Result], roster: Roster | None) -> tuple[Files, list[Note]]:
     """Each student's feedback, under the name by which their platform knows whose it is."""
     if roster and roster.platform is Platform.MOODLE:
-        files = {
-            moodle.feedback_name(roster.people[id_]): feedback_page(result).encode(errors="replace")
+        pages = {
+            moodle.feedback_name(roster.people[id_]): feedback_page(result)
             for id_, result in _matched(results, roster)[0].items()
         }
-        return {"feedback.zip": _zipped(files)} if files else {}, []
+        return {"feedback.zip": zipped(pages)} if pages else {}, []
     names = {r.name: canvas.reply_name(r.student.owner.own_claims) for r in results}
     files = {name: _like_upload(name, r) for r in results if (name := names[r.name])}
     if not files:
         return {}, []
     left_out = [student for student, name in names.items() if not name]
     lead = "Not in feedback.zip, so send their pages yourself: "
-    return {"feedback.zip": _zipped(files)}, listing(Topic.UPLOAD, left_out, lead)
+    return {"feedback.zip": zipped(files)}, listing(Topic.UPLOAD, left_out, lead)
 
 
-def _like_upload(name: str, result: Result) -> bytes:
+def _like_upload(name: str, result: Result) -> str | bytes:
     """Canvas shows a returned file under the student's own name for it, so the type must fit."""
     if name.lower().endswith(".zip"):
-        return _zipped({"feedback.html": feedback_page(result).encode(errors="replace")})
-    return feedback_notebook(result).encode(errors="replace")
+        return zipped({"feedback.html": feedback_page(result)})
+    return feedback_notebook(result)
 
 
 def _matched(results: list[Result], roster: Roster) -> tuple[dict[str, Result], list[Note]]:
@@ -129,12 +126,3 @@ def _scope_is_plain(results: list[Result]) -> bool:
     shown = {id_ for work in works for id_ in work.shown}
     is_whole = all(exercise.id in shown for work in works for exercise in work.exercises)
     return is_whole and not any(result.missing and result.attempts for result in results)
-
-
-def _zipped(files: Files) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
-            # With no date in it, the same marks give the same file.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
