@@ -212,7 +212,7 @@ def test_a_deck_asks_then_explores_and_keeps_its_keys(visit):
     page = visit(f"slides/{CAUSES}")
     kinds = page.locator(".sheet").evaluate_all("all => all.map(s => s.classList[1].slice(0, -6))")
     assert [kinds[i - 1] for i, kind in enumerate(kinds) if kind == "explorer"] == ["question"] * 3
-    assert {"story", "formula", "still", "conclusion", "summary"} < {*kinds}
+    assert {"story", "formula", "still", "summary"} < {*kinds}
 
     page.evaluate("number => Reveal.slide(number - 1)", at := kinds.index("explorer"))
     expect(page.locator(".present .picture")).to_be_hidden()

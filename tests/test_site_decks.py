@@ -1,4 +1,4 @@
-"""What each kind of passage becomes in a deck."""
+"""What each kind of passage and mark becomes in a deck."""
 
 import random
 from pathlib import Path
@@ -6,26 +6,39 @@ from pathlib import Path
 import nbformat
 import pytest
 from markupsafe import Markup
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_output
 
-from coursekit.render import as_notebook
-from coursekit.site.deck import deck
-from coursekit.site.excerpts import shared_out
-from coursekit.site.pages import read_page
-from coursekit.site.prose import PARTS, parse
+from coursekit import render
+from coursekit.material import CourseError
+from coursekit.site.deck import deck, shared_out
+from coursekit.site.pages import moved, read_page
+from coursekit.site.prose import parse
 
-FIGURE = str(PARTS.figure("a.png", "A rising line.", 1440, 500)).strip()
-FILLER = "Here are some more words that only fill the paragraph up. " * 8
-POINT = "**Small weights are more plausible.**"
+FILLER = "Here are some more words that only fill the paragraph up. " * 4
 
 
 @pytest.fixture
-def slides(tmp_path):
-    def slides(*paragraphs, heading="## Topic"):
+def page(tmp_path):
+    def page(*paragraphs, heading="## Topic", cell=None):
         text = "\n\n".join(["# 50 · Tiny", "*Why?*", heading, *paragraphs])
-        nbformat.write(as_notebook([new_markdown_cell(text)]), file := tmp_path / "50_tiny.ipynb")
-        sheets = parse(deck(read_page(file, Path(), set()))).select(".matter")[1:]
-        return [" ".join(sheet.get_text().replace("Enlarge", "").split()) for sheet in sheets]
+        source = "# %% [markdown]\n" + "".join(f"# {line}\n" for line in text.splitlines())
+        source += "" if cell is None else f"\n# %% {cell}\nprint(6 * 7)\n"
+        (tmp_path / "notebooks/src").mkdir(parents=True, exist_ok=True)
+        (tmp_path / "notebooks/src/50_tiny.py").write_text(source, "utf-8")
+        notebook = render.as_notebook(render.lesson_cells(tmp_path, "50_tiny"))
+        if cell is not None:
+            notebook.cells[-1].outputs = [new_output("stream", text="42\n")]
+        nbformat.write(notebook, file := tmp_path / "notebooks/50_tiny.ipynb")
+        return read_page(file, Path(), set())
+
+    return page
+
+
+@pytest.fixture
+def slides(page):
+    def slides(*paragraphs, **options):
+        sheets = parse(deck(page(*paragraphs, **options))).select(".matter")[1:]
+        return [" ".join(sheet.get_text(" ").split()) for sheet in sheets]
 
     return slides
 
@@ -33,44 +46,68 @@ def slides(tmp_path):
 @pytest.mark.parametrize(
     "paragraphs, wanted",
     [
-        (["Plain words."], []),
-        (["A **leaf** is a part. It has a mean."], ["A leaf is a part. It has a mean."]),
-        (["Choose **Run ▸ Run All Cells** from the menu."], []),
-        ([FIGURE], ["A rising line."]),
-        (
-            [FIGURE, "It rises. (Not much. Only a little.)"],
-            ["It rises. (Not much. Only a little.)"],
-        ),
-        (
-            ["We minimize", "$$w$$", "That is ridge. Let us check."],
-            ["We minimize w That is ridge."],
-        ),
-        (
-            [f"{POINT} So we minimize", "$$w$$"],
-            ["Small weights are more plausible. So we minimize w"],
-        ),
-        (["$$w$$", POINT], ["w Small weights are more plausible."]),
-        (["1. One.\n2. Two. So", "$$w$$"], ["One. Two. So", "Two. So w"]),
-        (["$$w$$", "```python\nfit()\n```", "The code is short."], ["w"]),
+        (["Plain words, **even with a bold conclusion**."], []),
+        (["No. <slide>One.</slide> No. <slide>Two.</slide>"], ["One.", "Two."]),
+        (["<slide>One.</slide>", "No. <slide more>Two.</slide>"], ["One. Two."]),
+        (["<slide>One.</slide>", "$$w$$"], ["One.", "w"]),
+        (["<slide lead>One</slide>", "$$w$$", "<slide more>two.</slide>"], ["One w two."]),
+        (["$$v$$", "<slide more lead>so</slide>", "$$w$$", "$$x$$"], ["v so w", "x"]),
+        (["No.<slide skip/>", "$$v$$", "$$w$$"], ["w"]),
+        (["<slide lead>Steps:</slide>", "1. One.\n2. Two."], ["Steps: One. Two."]),
+        (["<slide lead>A clinic.</slide>", "**Predict.** Up?"], ["A clinic. Up?"]),
+        (["<details><summary>Why</summary>", "<slide>So.</slide> No.", "</details>"], ["So."]),
+        (["<slide>**Bold** at both **ends.**</slide>"], ["Bold at both ends."]),
     ],
 )
 def test_a_passage_becomes_these_slides(slides, paragraphs, wanted):
     assert slides(*paragraphs) == wanted
 
 
-def test_a_conclusion_keeps_the_sentence_that_it_leans_on(slides):
-    band = f"The band is narrow{', and very narrow' * 20}."
-    (slide,) = slides(FIGURE, f"{FILLER}{band} **It says nothing about the prior.**")
-    assert slide == f"{band} It says nothing about the prior."
+@pytest.mark.parametrize(
+    "cell, wanted",
+    [
+        ("", []),
+        ('slide="printout"', ["42"]),
+        ('slide="code printout"', ["print ( 6 * 7 ) 42"]),
+    ],
+)
+def test_a_cell_shows_the_parts_that_it_names(slides, cell, wanted):
+    assert slides(cell=cell) == wanted
 
 
-def test_all_that_comes_before_the_first_picture_is_told(slides):
-    told = slides("The outcome is noise.", FIGURE, heading="We run a study.")
-    assert told == ["We run a study. The outcome is noise.", "A rising line."]
+@pytest.mark.parametrize(
+    "paragraph, cell, message",
+    [
+        ("<slide more>Lost.</slide>", None, "50_tiny: “Lost.” has no slide to join"),
+        ("<slide lead>Lost.</slide>", None, "50_tiny: “Lost.” leads to nothing"),
+        ("<slide>Lost.", None, "50_tiny: .*Lost.*within one paragraph"),
+        ("<slide>Lost.\n\nToo.</slide>", None, "50_tiny: .*Lost.*within one paragraph"),
+        ("<slide mroe>Lost.</slide>", None, "50_tiny: .*mroe"),
+        ("Fine.", 'slide="output"', "not output"),
+    ],
+)
+def test_a_misplaced_mark_is_named(slides, paragraph, cell, message):
+    with pytest.raises(CourseError, match=message):
+        slides(paragraph, cell=cell)
+
+
+def test_only_the_deck_is_changed_by_marks(page):
+    marked = page("No. <slide lead>So $x$,</slide>", "$$w$$", cell='slide="code"')
+    shown, notebook = moved(marked.body.decode(), ""), marked.source.read_bytes()
+    plain = page("No. So $x$,", "$$w$$", cell="")
+    assert notebook == plain.source.read_bytes()
+    assert shown.replace(' data-slide=""', "") == moved(plain.body.decode(), "")
+
+
+def test_a_conclusion_is_set_large_and_the_whole_paragraph_is_in_the_notes(page):
+    text = "Aside. <slide>Look. **Small weights are more plausible.** So.</slide>"
+    slide = parse(deck(page(text)))("section")[1]
+    assert [p["class"] for p in slide.select(".matter p")] == [["quiet"], ["point"], ["quiet"]]
+    assert slide.aside.get_text().startswith("Aside. Look.")
 
 
 def test_a_summary_in_a_table_is_shown_and_each_piece_has_its_header(slides):
-    rows = "".join(f"| row{i} | {FILLER[:230]} |\n" for i in range(4))
+    rows = "".join(f"| row{i} | {FILLER} |\n" for i in range(4))
     pieces = slides(f"| Name | Use |\n|--|--|\n{rows}", heading="## Summary")
     assert len(pieces) > 1 and all(piece.startswith("Name Use") for piece in pieces)
     assert [word for word in " ".join(pieces).split() if "row" in word] == [

@@ -14,13 +14,15 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 from PIL import Image
 
+from coursekit import render
 from coursekit.authorship import checks_in
 from coursekit.exercises import PLACEHOLDERS
-from coursekit.material import read_notebook
+from coursekit.material import CourseError, read_notebook
 from coursekit.site import states
-from coursekit.site.prose import PARTS, code, lead_in, markdown, parse
+from coursekit.site.prose import PARTS, blocks, code, kind, lead_in, markdown, parse
 from coursekit.site.quick_checks import make_clickable
 
+ON_SLIDES = {"highlight": "code", "printed": "printout", "still": "figure"}
 PROMPTS = ("Predict.", "To reflect on.")
 NOTEBOOK_ONLY = re.compile(r"▸|Run All|Shift\+Enter|Jupyter|\b[Rr]un\b[^.]*\bcells?\b")
 
@@ -82,6 +84,8 @@ def moved(html: str, name: str) -> str:
     for attribute in ("href", "src", "data-folder"):
         for tag in page.select(f"[{attribute}]:not([{attribute}*=':'], [{attribute}^='#'])"):
             tag[attribute] = "../" * name.count("/") + str(tag[attribute])
+    for mark in page("slide"):
+        mark.unwrap()
     for formula in page.select(".maths"):
         _keep_punctuation(formula)
     return page.decode()
@@ -98,11 +102,14 @@ def _keep_punctuation(formula: Tag) -> None:
 def _cells(page: Page, site: Path) -> list[str]:
     keys, parts = states.explorer_keys(page.source), []
     is_lesson = page.source.parent.name == "notebooks"
+    marked = render.marked_cells(page.source.parents[1], page.source.stem) if is_lesson else []
+    originals = {render.unmarked(cell.source): cell for cell in marked}
     for i, cell in enumerate(read_notebook(page.source).cells):
+        original = originals.get(cell.source, cell)
         if cell.source in PLACEHOLDERS or checks_in(cell):
             continue  # they mean something only where they can be run
         if cell.cell_type == "markdown":
-            parts.append(markdown(cell.source))
+            parts.append(markdown(original.source))
             continue
         if is_lesson and i in keys:
             printed = [_output(output, page) for output in cell.outputs if "text" in output]
@@ -111,10 +118,22 @@ def _cells(page: Page, site: Path) -> list[str]:
             shown = [_output(output, page) for output in cell.outputs]
         listing = code(re.sub(r"^ *### (BEGIN|END) SOLUTION\n?", "", cell.source, flags=re.M))
         if cell.metadata.get("jupyter", {}).get("source_hidden"):
-            parts += [*shown, PARTS.folded(_label(cell.source), listing)]
+            pieces = [*shown, PARTS.folded(_label(cell.source), listing)]
         else:
-            parts += [listing, *shown]
+            pieces = [listing, *shown]
+        parts += _flagged(pieces, original.metadata.get("slide", "figure"))
     return parts
+
+
+def _flagged(pieces: list[Markup], wanted: str) -> list[str]:
+    """A cell's pieces, with `data-slide` on those that its `slide=` names for the deck."""
+    if unknown := {*str(wanted).split()} - {*ON_SLIDES.values(), "nothing"}:
+        raise CourseError(f"slide= takes code, printout, figure or nothing, not {unknown.pop()}.")
+    tags = blocks("".join(pieces))
+    for tag in tags:
+        if ON_SLIDES.get(kind(tag)) in wanted.split():
+            tag["data-slide"] = ""
+    return [tag.decode() for tag in tags]
 
 
 def _label(source: str) -> str:

@@ -40,6 +40,10 @@ def inner(block: Tag) -> Markup:
     return Markup(block.decode_contents())
 
 
+def kind(block: Tag) -> str:
+    return block.get_attribute_list("class")[0] if block.has_attr("class") else block.name
+
+
 def markdown(text: str) -> str:
     return _MARKDOWN.render(text)
 

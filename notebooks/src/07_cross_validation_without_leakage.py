@@ -3,7 +3,7 @@
 #
 # *How do you choose λ, and report an error that new data will bear out?*
 #
-# A clinic measures 5,000 genes in 50 patients, some of whom later relapse. The analyst keeps the 100 genes most related to relapse, fits ridge to labels of ±1, and judges each patient by a model fitted to *other* patients. Then 200 new patients arrive.
+# <slide>A clinic measures 5,000 genes in 50 patients, some of whom later relapse. The analyst keeps the 100 genes most related to relapse, fits ridge to labels of ±1, and judges each patient by a model fitted to *other* patients. Then 200 new patients arrive.</slide>
 
 # %%
 import numpy as np
@@ -58,7 +58,7 @@ show(
 )
 
 # %% [markdown]
-# A flawless test has turned into a coin toss. It always was one: the genes are random numbers. No model was fitted to the patient that it scored, and still the answers got through. That is **leakage**: an evaluation has used information that a real prediction would not have.
+# <slide more>A flawless test has turned into a coin toss. It always was one: the genes are random numbers.</slide> <slide>No model was fitted to the patient that it scored, and still the answers got through. That is **leakage**: an evaluation has used information that a real prediction would not have.</slide>
 #
 # **After this lesson you can** choose λ by cross-validation or by a formula, recognize six leaks, and report an honest error for a tuned model.
 #
@@ -74,9 +74,9 @@ assert np.mean(scores * relapse < 0) == 0 and 0.4 < np.mean(new_scores * new_rel
 #
 # ### Three jobs for data
 #
-# **Training** rows set the weights. **Validation** rows choose among fitted models, and so set λ. **Test** rows say how good the final choice is. Whatever was picked for doing well on some rows looks too good on them, so a row that has done either of the first two jobs cannot do the third.
+# <slide>**Training** rows set the weights. **Validation** rows choose among fitted models, and so set λ. **Test** rows say how good the final choice is.</slide> <slide more>Whatever was picked for doing well on some rows looks too good on them, so a row that has done either of the first two jobs cannot do the third.</slide>
 #
-# With few rows, one validation set is both a sacrifice and a lottery. **K-fold cross-validation** (CV) deals the rows into $K$ **folds**, holds out each in turn, trains on the rest, and averages the $K$ errors.
+# With few rows, one validation set is both a sacrifice and a lottery. <slide lead>**K-fold cross-validation** (CV) deals the rows into $K$ **folds**, holds out each in turn, trains on the rest, and averages the $K$ errors.</slide>
 
 
 # %%
@@ -106,7 +106,7 @@ show(
 )
 
 # %% [markdown]
-# Five turns fit five different models, so what has been scored? The **procedure**: the whole recipe that goes from training rows to predictions. In code it is a function of `X, y, X_new`, which never receives the held-out targets.
+# <slide>Five turns fit five different models, so what has been scored? The **procedure**: the whole recipe that goes from training rows to predictions.</slide> In code it is a function of `X, y, X_new`, which never receives the held-out targets.
 
 
 # %%
@@ -128,7 +128,7 @@ def penalized(lams, l1_ratio=0, scale=False):
 
 
 # %% [markdown]
-# scikit-learn's name for a procedure is a **pipeline**: its `fit` fits each step to the training rows, and its `predict` only applies them. Here is the lasso on the diabetes patients, both ways.
+# <slide more>scikit-learn's name for a procedure is a **pipeline**: its `fit` fits each step to the training rows, and its `predict` only applies them.</slide> Here is the lasso on the diabetes patients, both ways.
 
 # %% tags=["nbval-check-output"]
 patients, progression = map(np.asarray, data.diabetes())
@@ -145,7 +145,7 @@ assert np.allclose(ours.ravel(), theirs)
 # %% [markdown]
 # ### The validation curve
 #
-# CV error against λ is the **validation curve**. The folds disagree, so each point gets a **standard error**: the standard deviation of its $K$ errors, divided by $\sqrt K$. The **one-standard-error rule** takes the largest λ whose error is within one standard error of the minimum: the simplest model that the folds cannot tell from the best.
+# <slide>CV error against λ is the **validation curve**. The folds disagree, so each point gets a **standard error**: the standard deviation of its $K$ errors, divided by $\sqrt K$. The **one-standard-error rule** takes the largest λ whose error is within one standard error of the minimum: the simplest model that the folds cannot tell from the best.</slide>
 
 
 # %%
@@ -158,7 +158,7 @@ def choose(lams, errors):
 
 
 # %% [markdown]
-# To give the lasso something to overfit, we add the squares and products of the ten measurements.
+# <slide lead>To give the lasso something to overfit, we add the squares and products of the diabetes patients' ten measurements.</slide>
 
 # %%
 products = PolynomialFeatures(2, include_bias=False).fit_transform(data.standardize(patients))
@@ -220,11 +220,11 @@ explore(
 #
 # </details>
 #
-# **The minimum is steady when the curve rises on both sides.** Without the products there is little to overfit, so the left side is a flat floor, where the minimum wanders harmlessly over a factor of 100. The rule keeps fewer columns for a few per cent more error.
+# <slide>**The minimum is steady when the curve rises on both sides.** Without the products there is little to overfit, so the left side is a flat floor, where the minimum wanders harmlessly over a factor of 100. The rule keeps fewer columns for a few per cent more error.</slide>
 #
-# Each turn trains on only $n(K-1)/K$ rows, so CV is a little pessimistic. More folds mend that but cost more fits; five or ten are usual.
+# <slide>Each turn trains on only $n(K-1)/K$ rows, so CV is a little pessimistic. More folds mend that but cost more fits; five or ten are usual.</slide>
 #
-# The band is rough, being made from $K$ numbers that share training rows. In simulations of this table it holds the fitted model's true error about six times in ten.
+# <slide more>The band is rough, being made from $K$ numbers that share training rows. In simulations of this table it holds the fitted model's true error about six times in ten.</slide>
 
 # %% tags=["claim"]
 deals = [cached_deal(5, seed) for seed in range(10)]
@@ -264,11 +264,11 @@ assert 0.52 < np.mean(covered) < 0.7, np.mean(covered)
 #
 # ### Leverage
 #
-# Training error flatters because each target pulls the fit toward itself. For ridge we can measure the pull. Its fitted values are weighted sums of the targets, $\hat y = Ly$, and by lesson 03 the **hat matrix** $L$ has entries
+# <slide lead>Training error flatters because each target pulls the fit toward itself. For ridge we can measure the pull. Its fitted values are weighted sums of the targets, $\hat y = Ly$, and by lesson 03 the **hat matrix** $L$ has entries</slide>
 #
 # $$L_{ik} = \frac1n + \sum_j s_j\, u_{ij}u_{kj}, \qquad s_j = \frac{d_j^2}{d_j^2 + n\lambda}.$$
 #
-# Here $u_{ij}$ is entry $i$ of $u_j$, and $1/n$ comes from the intercept. Raise $y_i$ by 1, and its own fitted value rises by $L_{ii}$, the row's **leverage**. Each $u_j$ has length 1, so the leverages add up to $1 + \sum_j s_j = 1 + \operatorname{df}$, where df is lesson 03's degrees of freedom.
+# <slide more>Here $u_{ij}$ is entry $i$ of $u_j$, and $1/n$ comes from the intercept. Raise $y_i$ by 1, and its own fitted value rises by $L_{ii}$, the row's **leverage**.</slide> <slide>Each $u_j$ has length 1, so the leverages add up to $1 + \sum_j s_j = 1 + \operatorname{df}$, where df is lesson 03's degrees of freedom.</slide>
 
 
 # %%
@@ -280,7 +280,7 @@ def leverages(X, lams):
 
 
 # %% [markdown]
-# Leverage depends on where a row sits, and not on its target. To see it, fit a cubic to a noisy sine, raise one target by 1, and fit again.
+# <slide lead>Leverage depends on where a row sits, and not on its target. To see it, fit a cubic to a noisy sine, raise one target by 1, and fit again.</slide>
 
 # %%
 x_sine, y_sine = data.noisy_sine(10, 0.3, seed=0)
@@ -313,21 +313,21 @@ show(
 )
 
 # %% [markdown]
-# A row in the middle has neighbours that hold the curve in place. The row at the end nearly dictates its own fitted value, so its small residual says little about how well it could have been predicted.
+# <slide>A row in the middle has neighbours that hold the curve in place. The row at the end nearly dictates its own fitted value, so its small residual says little about how well it could have been predicted.</slide>
 #
 # ### Leaving one out, for the price of one fit
 #
-# With $K = n$ we have **leave-one-out** CV, which seems to need $n$ fits. Let $\hat y_{-i}$ be the prediction for row $i$ from the fit without it. We keep $n\lambda$ fixed, so that only the row changes.
+# <slide>With $K = n$ we have **leave-one-out** CV, which seems to need $n$ fits. Let $\hat y_{-i}$ be the prediction for row $i$ from the fit without it. We keep $n\lambda$ fixed, so that only the row changes.</slide>
 #
 # 1. Put the row back, with $\hat y_{-i}$ as its target. The fit without it has no error on this row and was already best on the others, so it is still the solution.
 # 2. So moving the target from $y_i$ to $\hat y_{-i}$ moves the fitted value from $\hat y_i$ to $\hat y_{-i}$.
 # 3. A fitted value moves $L_{ii}$ times as far as its target: $\hat y_{-i} - \hat y_i = L_{ii}(\hat y_{-i} - y_i)$.
 #
-# Write the left side as $(y_i - \hat y_i) - (y_i - \hat y_{-i})$ and solve:
+# <slide lead>Write the left side as $(y_i - \hat y_i) - (y_i - \hat y_{-i})$ and solve:</slide>
 #
 # $$y_i - \hat y_{-i} = \frac{y_i - \hat y_i}{1 - L_{ii}}.$$
 #
-# **A held-out residual is the training residual, magnified by leverage:** twice at $L_{ii} = 0.5$, ten times at 0.9.
+# <slide more>**A held-out residual is the training residual, magnified by leverage:** twice at $L_{ii} = 0.5$, ten times at 0.9.</slide>
 
 
 # %%
@@ -365,21 +365,21 @@ for n, p, lam in [(30, 20, 0.1), (15, 40, 2.0)]:
 # %% [markdown]
 # ### Correcting the training error: Mallows' Cp and AIC
 #
-# Instead of holding rows out, we could work out how much the training error flatters, and add that back. Imagine measuring row $i$ again, so that it gets a fresh target $y_i'$ with new noise.
+# <slide>Instead of holding rows out, we could work out how much the training error flatters, and add that back. Imagine measuring row $i$ again, so that it gets a fresh target $y_i'$ with new noise.</slide>
 #
 # 1. The old target is the truth plus noise $\varepsilon_i$. Its fitted value has followed that noise by $L_{ii}\varepsilon_i$, so the two have covariance $L_{ii}\sigma^2$.
 # 2. The fresh target has the same mean and variance as the old, but the fit never saw its noise. Their covariance is 0.
 # 3. The variance of a difference is the sum of the variances, minus twice the covariance. So on average $(y_i - \hat y_i)^2$ is smaller than $(y_i' - \hat y_i)^2$ by $2L_{ii}\sigma^2$.
 #
-# Add up over the rows. The **residual sum of squares** (RSS) is too low by $2\sigma^2(1 + \operatorname{df})$, which is called its **optimism**. Put that back, divide by $\sigma^2$ and drop the constant:
+# Add up over the rows. <slide lead>The **residual sum of squares** (RSS) is too low by $2\sigma^2(1 + \operatorname{df})$, which is called its **optimism**. Put that back, divide by $\sigma^2$ and drop the constant:</slide>
 #
 # $$\text{AIC} = \text{RSS}/\sigma^2 + 2\operatorname{df}.$$
 #
-# Up to a constant this is **Mallows' Cp**, and for Gaussian noise of known σ it is also **Akaike's information criterion**. Choose the λ that makes it least. A degree of freedom spent on pure noise removes about $\sigma^2$ from the RSS and adds as much to the error on fresh targets, which is why it must pay 2.
+# Up to a constant this is **Mallows' Cp**, and for Gaussian noise of known σ it is also **Akaike's information criterion**. <slide more>Choose the λ that makes it least.</slide> <slide more>A degree of freedom spent on pure noise removes about $\sigma^2$ from the RSS and adds as much to the error on fresh targets, which is why it must pay 2.</slide>
 #
 # ### Asking what made the data: evidence and BIC
 #
-# Lesson 06 asked a different question. It read λ as a prior on the weights, of variance $\tau^2 = \sigma^2/(n\lambda)$, and chose the prior under which the observed $y$ is most probable. That probability is the **evidence**, or marginal likelihood. Up to a constant,
+# <slide lead>Lesson 06 asked a different question. It read λ as a prior on the weights, of variance $\tau^2 = \sigma^2/(n\lambda)$, and chose the prior under which the observed $y$ is most probable. That probability is the **evidence**, or marginal likelihood. Up to a constant,</slide>
 #
 # $$-2\log\text{evidence} = \frac{\text{RSS} + n\lambda\lVert\hat w\rVert^2}{\sigma^2} + \sum_j \log\Big(1 + \frac{d_j^2}{n\lambda}\Big).$$
 #
@@ -389,13 +389,13 @@ for n, p, lam in [(30, 20, 0.1), (15, 40, 2.0)]:
 #
 # </details>
 #
-# Again there is a misfit, and a charge per direction. A direction that ridge has shut, with $d_j^2$ far below $n\lambda$, costs almost nothing. An open one costs about $\log(d_j^2/n\lambda)$.
+# <slide>Again there is a misfit, and a charge per direction. A direction that ridge has shut, with $d_j^2$ far below $n\lambda$, costs almost nothing. An open one costs about $\log(d_j^2/n\lambda)$.</slide>
 #
-# Now hold the prior, and so $n\lambda$, fixed and add rows. Each $d_j^2$ grows in proportion to $n$, so each open direction's charge grows like $\log n$, while the term in $\lVert\hat w\rVert^2$ stays put. About df directions are open. Keeping only what grows gives the **Bayesian information criterion**:
+# <slide lead>Now hold the prior, and so $n\lambda$, fixed and add rows. Each $d_j^2$ grows in proportion to $n$, so each open direction's charge grows like $\log n$, while the term in $\lVert\hat w\rVert^2$ stays put. About df directions are open. Keeping only what grows gives the **Bayesian information criterion**:</slide>
 #
 # $$\text{BIC} = \text{RSS}/\sigma^2 + \log n\cdot\operatorname{df}.$$
 #
-# It was built to find the true set of features, where a useless one must be kept out however many rows arrive. At $n = 60$ it charges 4.1 per degree of freedom, twice what AIC does.
+# <slide>BIC was built to find the true set of features, where a useless one must be kept out however many rows arrive. At $n = 60$ it charges 4.1 per degree of freedom, twice what AIC does.</slide>
 
 
 # %%
@@ -416,7 +416,7 @@ def criteria(X, y, lams, sigma):
 
 
 # %% [markdown]
-# To judge the judges we need a known truth: 20 features with correlation ρ, equal weights, and σ = 1. Then we can compute each fit's **true error** on endless new data.
+# <slide>To judge the judges we need a known truth: 20 features with correlation ρ, equal weights, and σ = 1. Then we can compute each fit's **true error** on endless new data.</slide>
 
 # %%
 ridge_lams, equal_weights = np.logspace(-3, 2, 51), np.full(20, 20**-0.5)
@@ -483,7 +483,7 @@ explore(
 #
 # </details>
 #
-# **Leave-one-out and AIC aim at the λ that predicts best. BIC picks a larger one.** The formulas need σ. The evidence can estimate it, as in lesson 06, but needs a prior that suits the truth. With 30 rows for 20 features, AIC beats leave-one-out if told the true σ, and loses if σ comes from the least-squares residuals. CV needs no σ, and works for any loss and any procedure.
+# <slide>**Leave-one-out and AIC aim at the λ that predicts best. BIC picks a larger one.** The formulas need σ. The evidence can estimate it, as in lesson 06, but needs a prior that suits the truth.</slide> With 30 rows for 20 features, AIC beats leave-one-out if told the true σ, and loses if σ comes from the least-squares residuals. <slide more>CV needs no σ, and works for any loss and any procedure.</slide>
 
 # %% tags=["claim"]
 from scipy.stats import multivariate_normal
@@ -527,11 +527,11 @@ assert np.ptp(direct - criteria(X, y, few, 2)[3]) < 1e-6
 #
 # *About 45 minutes.*
 #
-# CV makes one assumption of its own: that **a held-out row stands to the training rows as a future row will stand to all your data.** Each leak breaks this in its own way. We run each analysis twice, changing only the step that leaks.
+# <slide>CV makes one assumption of its own: that **a held-out row stands to the training rows as a future row will stand to all your data.** Each leak breaks this in its own way. We run each analysis twice, changing only the step that leaks.</slide>
 #
 # ### Leak 1: scaling before splitting
 #
-# Standardize the whole table first, and the held-out rows help to set each column's scale. We try ridge on studies of 40 patients.
+# <slide lead>Standardize the whole table first, and the held-out rows help to set each column's scale. We try ridge on studies of 40 patients.</slide>
 
 
 # %%
@@ -543,18 +543,18 @@ def scaling_twins(table, lam, seed):
     return leaking.mean(), honest.mean()
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 cases = [("plain", patients, 0.3), ("products", products, 3), ("products", products, 0.3)]
 for name, table, lam in cases:
     leaking, honest = np.mean([scaling_twins(table, lam, seed) for seed in range(40)], axis=0)
     print(f"{name}, λ = {lam}: MSE {leaking:.0f} leaking, {honest:.0f} honest")
 
 # %% [markdown]
-# In the first two lines λ is near its best, and this famous leak hides very little: the scaler never saw a target. It hides several per cent in the third, where long-tailed columns meet too small a λ, because an extreme held-out value gets to tame its own column.
+# <slide more>In the first two lines λ is near its best, and this famous leak hides very little: the scaler never saw a target. It hides several per cent in the third, where long-tailed columns meet too small a λ, because an extreme held-out value gets to tame its own column.</slide>
 #
 # ### Leak 2: selecting features before splitting
 #
-# This was the clinic's mistake. With 50 patients, a useless gene's correlation with the labels has a standard deviation near $1/\sqrt{50} = 0.14$, so the best 100 of 5,000 all exceed about 0.33 in size. They were chosen for agreeing with *all* the labels, held-out ones included. The honest twin selects afresh in each turn.
+# <slide>This was the clinic's mistake. With 50 patients, a useless gene's correlation with the labels has a standard deviation near $1/\sqrt{50} = 0.14$, so the best 100 of 5,000 all exceed about 0.33 in size. They were chosen for agreeing with *all* the labels, held-out ones included. The honest twin selects afresh in each turn.</slide>
 
 # %% tags=["claim"]
 for start in (0, 100, 200):
@@ -626,7 +626,7 @@ for seed in range(3):
 # %% [markdown]
 # ### Leak 3: duplicates and groups
 #
-# In the Tecator table of meat spectra and fat, 22 of the 215 rows are copies of others, and shuffling often puts a copy on each side of the split. `GroupKFold` keeps rows of the same group together. We try ridge, and a memorizer that copies the nearest training row's target.
+# <slide lead>In the Tecator table of meat spectra and fat, 22 of the 215 rows are copies of others, and shuffling often puts a copy on each side of the split. `GroupKFold` keeps rows of the same group together. We try ridge, and a memorizer that copies the nearest training row's target.</slide>
 
 
 # %%
@@ -638,7 +638,7 @@ def nearest_row(X, y, X_new):
     return y[np.argmin(np.sum(X**2, axis=1) - 2 * X_new @ X.T, axis=1)]  # by squared distance
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 spectra, fat = map(np.asarray, data.tecator(keep_duplicates=True))
 meat = np.unique(spectra, axis=0, return_inverse=True)[1]  # copies get the same label
 for name, procedure in {"nearest row": nearest_row, "ridge": penalized([1e-7])}.items():
@@ -654,7 +654,7 @@ for procedure, low, high in [(nearest_row, 0.74, 0.86), (penalized([1e-7]), 0.92
     assert low < np.mean(leaking) / np.mean(honest) < high
 
 # %% [markdown]
-# The memorizer is flattered by about a fifth, and ridge hardly at all. Copies need not be exact: suppose that 40 patients each visit several times, and change little between visits.
+# <slide more>The memorizer is flattered by about a fifth, and ridge hardly at all.</slide> <slide lead>Copies need not be exact: suppose that 40 patients each visit several times, and change little between visits.</slide>
 
 
 # %%
@@ -712,7 +712,7 @@ explore(
 #
 # </details>
 #
-# **Shuffled visits make CV choose too small a λ**, because the leak favours models that can memorize. The report is too good at every $p$. The model itself suffers most where the penalty was most needed, with about as many features as patients. Hold out whatever will be new in use: a patient, a school, a machine.
+# <slide>**Shuffled visits make CV choose too small a λ**, because the leak favours models that can memorize. The report is too good at every $p$. The model itself suffers most where the penalty was most needed, with about as many features as patients. Hold out whatever will be new in use: a patient, a school, a machine.</slide>
 
 
 # %% tags=["figure"]
@@ -757,7 +757,7 @@ for n, visits in [(20, 6), (50, 4)]:
 # %% [markdown]
 # ### Leaks 4 and 5: shuffled time, and a column from the future
 #
-# Washington's bike-share scheme wants to forecast hourly rentals. We have a year of them, and three candidate tables: hour and weather; those plus a 0/1 column for each date; and those plus the count of `registered` riders.
+# <slide>Washington's bike-share scheme wants to forecast hourly rentals. We have a year of them, and three candidate tables: hour and weather; those plus a 0/1 column for each date; and those plus the count of `registered` riders.</slide>
 
 # %%
 hours = data.bikeshare()
@@ -771,7 +771,7 @@ tables = {
 }
 
 # %% [markdown]
-# We score each at its best λ, in two ways. `TimeSeriesSplit` makes **forward** folds: it trains only on the past, and holds out the stretch that follows, here 30 days.
+# <slide more>We score each at its best λ, in two ways. `TimeSeriesSplit` makes **forward** folds: it trains only on the past, and holds out the stretch that follows, here 30 days.</slide>
 
 
 # %%
@@ -810,9 +810,9 @@ show(
 )
 
 # %% [markdown]
-# Shuffling surrounds a held-out hour with others of the same day, so the model can learn how busy that day was. A forecast cannot, since tomorrow's column is all zeros in training. **The gain that shuffled folds promise is not there in use.**
+# <slide>Shuffling surrounds a held-out hour with others of the same day, so the model can learn how busy that day was. A forecast cannot, since tomorrow's column is all zeros in training. **The gain that shuffled folds promise is not there in use.**</slide>
 #
-# Both schemes applaud `registered`. But rentals are *defined* as `casual` plus `registered`, and neither is known until the hour is over. **No choice of folds catches a leaked column**, since it is in every row. Ask when each column gets its value. (Even the weather would really be a forecast.) Lesson 14 meets a leaked column that is harder to spot.
+# <slide>Both schemes applaud `registered`. But rentals are *defined* as `casual` plus `registered`, and neither is known until the hour is over. **No choice of folds catches a leaked column**, since it is in every row. Ask when each column gets its value.</slide> (Even the weather would really be a forecast.) Lesson 14 meets a leaked column that is harder to spot.
 
 # %% tags=["claim"]
 assert (hours["casual"] + hours["registered"] == rentals).all()
@@ -825,7 +825,7 @@ for days in (14, 60):
 # %% [markdown]
 # ### Leak 6: peeking at the test set
 #
-# You score a model on the test set, think of an improvement, and score again. Each score is the true error plus luck, and by keeping the lowest you collect the luck: the **winner's curse**. We fit all 252 models that use five diabetes features to 100 patients, pick the winner on one test set, and score it again on another.
+# <slide>You score a model on the test set, think of an improvement, and score again. Each score is the true error plus luck, and by keeping the lowest you collect the luck: the **winner's curse**.</slide> <slide lead>We fit all 252 models that use five diabetes features to 100 patients, pick the winner on one test set, and score it again on another.</slide>
 
 # %%
 from itertools import combinations
@@ -836,7 +836,7 @@ guesses = [fit(X[first], progression[first], 0).predict(X[rest]) for X in subset
 losses = (np.array(guesses) - progression[rest]) ** 2  # a row per model
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 def peek(size, seed):
     rows = np.random.default_rng(seed).permutation(len(rest))
     test, untouched = losses[:, rows[:size]].mean(axis=1), losses[:, rows[-size:]].mean(axis=1)
@@ -856,19 +856,19 @@ gaps = [
 assert (np.diff(gaps) < 0).all() and gaps[0] > 0.25 and gaps[-1] > 0.01
 
 # %% [markdown]
-# The smaller the test set, the more luck there is to collect. A test set that has made a choice has become a validation set.
+# <slide more>The smaller the test set, the more luck there is to collect. A test set that has made a choice has become a validation set.</slide>
 #
 # ### The cure: put every step inside
 #
-# Scaling, filling in gaps, selecting: whatever learns from data belongs in the pipeline. That closes leaks 1 and 2, and the clinic's miracle goes away. Leaks 3 and 4 need the right folds, which no pipeline can guess.
+# <slide lead>Scaling, filling in gaps, selecting: whatever learns from data belongs in the pipeline. That closes leaks 1 and 2, and the clinic's miracle goes away. Leaks 3 and 4 need the right folds, which no pipeline can guess.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="code printout"
 pipeline = make_pipeline(SelectKBest(f_regression, k=100), Ridge(alpha=10))
 honest_scores = cross_val_predict(pipeline, genes, relapse, cv=5)
 print(f"held-out patients: {np.mean(wrong_sign(honest_scores, relapse)):.0%} wrong")
 
 # %% [markdown]
-# Beware that a step before `LassoCV` is fitted before *its* folds are made. A scaler there is leak 1, and a selector is leak 2, which makes λ too small. `GridSearchCV` around the whole pipeline refits every step in every turn.
+# <slide>Beware that a step before `LassoCV` is fitted before *its* folds are made. A scaler there is leak 1, and a selector is leak 2, which makes λ too small. `GridSearchCV` around the whole pipeline refits every step in every turn.</slide>
 
 # %% tags=["nbval-check-output"]
 alphas = [10, 3, 1, 0.3, 0.1]
@@ -892,7 +892,7 @@ for seed, (n, p) in enumerate([(50, 1000), (30, 200), (100, 500), (50, 5000)]):
 # %% [markdown]
 # ### Nested cross-validation
 #
-# A **hyperparameter** is any setting that the fit itself does not determine: λ, the degree, the number of genes kept, even ridge or lasso. Tune any of them by CV, and the winning score has the winner's curse. But tuning is a step, so put it inside. In **nested cross-validation**, each outer turn runs a whole inner CV on its training rows, refits the winner, and only then meets its held-out fold.
+# <slide>A **hyperparameter** is any setting that the fit itself does not determine: λ, the degree, the number of genes kept, even ridge or lasso. Tune any of them by CV, and the winning score has the winner's curse. But tuning is a step, so put it inside.</slide> <slide lead>In **nested cross-validation**, each outer turn runs a whole inner CV on its training rows, refits the winner, and only then meets its held-out fold.</slide>
 
 # %% tags=["figure"]
 # Figure: the two loops of nested cross-validation
@@ -911,7 +911,7 @@ show(
 )
 
 # %% [markdown]
-# In code, the procedure that we score calls `fold_errors` itself. On useless genes, we tune λ and the number kept, with selection safely inside the folds.
+# In code, the procedure that we score calls `fold_errors` itself. <slide lead>On useless genes, we tune λ and the number kept, with selection safely inside the folds.</slide>
 
 
 # %%
@@ -957,7 +957,7 @@ for batch in [reports, others]:
     assert 0.35 < batch[:, 0].mean() < 0.44 and abs(batch[:, 1].mean() - 0.5) < 0.05
 
 # %% [markdown]
-# Nested CV is noisy, but the curse is gone. In scikit-learn it is a search inside `cross_val_score`. For diabetes the curse is slight: many rows, and few settings, all much alike.
+# <slide more>Nested CV is noisy, but the curse is gone.</slide> In scikit-learn it is a search inside `cross_val_score`. For diabetes the curse is slight: many rows, and few settings, all much alike.
 
 # %% tags=["nbval-check-output"]
 shuffled = KFold(4, shuffle=True, random_state=0)
@@ -972,7 +972,7 @@ assert abs(nested / -search.best_score_ - 1) < 0.02
 # %% [markdown]
 # The winner is the smallest λ on offer, which would usually call for a longer grid. Here it lies on the flat floor that we met in Part 1.
 #
-# Which model do you ship? None of the outer ones, which were rehearsals. **Run the same search once on all the rows, ship its refitted winner, and report the nested error.** That number describes the procedure. To measure this one fitted model you need a test set, used once.
+# <slide>Which model do you ship? None of the outer ones, which were rehearsals. **Run the same search once on all the rows, ship its refitted winner, and report the nested error.** That number describes the procedure. To measure this one fitted model you need a test set, used once.</slide>
 #
 # ## Summary
 #

@@ -3,7 +3,7 @@
 #
 # *The model predicts well. Does it tell us what would happen if we acted?*
 #
-# A school district is deciding whether to pay for private tutoring. For 400 pupils it has the exam score $y$, the weekly hours of tutoring $a$ (above or below the average), and 100 background columns $X$. Five describe the family's advantages, which buy a lot of tutoring and help a little in the exam. Five are earlier marks. The rest are irrelevant.
+# <slide>A school district is deciding whether to pay for private tutoring. For 400 pupils it has the exam score $y$, the weekly hours of tutoring $a$ (above or below the average), and 100 background columns $X$. Five describe the family's advantages, which buy a lot of tutoring and help a little in the exam. Five are earlier marks. The rest are irrelevant.</slide>
 #
 # We simulate the district, so we know something that it does not: **an hour of tutoring adds 0.15 points**.
 
