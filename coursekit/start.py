@@ -26,7 +26,8 @@ def copy_course(folder: Path, root: Path = ROOT) -> Iterator[str]:
 
 def open_lab(folder: Path, jupyter_args: Sequence[str]) -> int:
     first = f"/lab/tree/notebooks/{lesson_names()[0]}.ipynb"
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url={first}"]
+    lab = "import coursekit, jupyterlab.labapp as lab; lab.main()"  # starts sooner after coursekit
+    command = [sys.executable, "-c", lab, f"--LabApp.default_url={first}"]
     # Defaults that show the glossary as a page, and keep pop-ups off the first lesson.
     command.append(f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}")
     command.append("--ServerApp.contents_manager_class=coursekit.stills.StillsManager")
