@@ -118,6 +118,8 @@ def run(command, **options):
 
 
 def main(arguments):
+    # Containers set this, as pip compiles what it installs. Here every import would compile anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     folder, target = NEEDS.get("".join(arguments[:1]), USUAL)
     try:
         python = set_up(ROOT / folder, target)
