@@ -5,7 +5,7 @@
 #
 # <slide>A school district is deciding whether to pay for private tutoring. For 400 pupils it has the exam score $y$, the weekly hours of tutoring $a$ (above or below the average), and 100 background columns $X$. Five describe the family's advantages, which buy a lot of tutoring and help a little in the exam. Five are earlier marks. The rest are irrelevant.</slide>
 #
-# We simulate the district, so we know something that it does not: **an hour of tutoring adds 0.15 points**.
+# <slide>We simulate the district, so we know something that it does not: **an hour of tutoring adds 0.15 points**.</slide>
 
 # %%
 import numpy as np
@@ -27,7 +27,7 @@ def district(n, p, rng, assigned=None):
 
 
 # %% [markdown]
-# Its analyst does all that lesson 07 asked, choosing a lasso by cross-validation and testing it on held-out pupils.
+# <slide more>Its analyst does all that lesson 07 asked, choosing a lasso by cross-validation and testing it on held-out pupils.</slide>
 
 # %%
 rng = np.random.default_rng(seed)
@@ -42,7 +42,7 @@ print(f"held-out error {np.mean((analyst.predict(table_new) - y_new) ** 2):.2f} 
 print(f"λ = {analyst.alpha_:.2f}, weight of tutoring {analyst.coef_[0]:.2f}")
 
 # %% [markdown]
-# Then we do what the district plans to do, and set the hours ourselves.
+# <slide more>Then we do what the district plans to do, and set the hours ourselves.</slide>
 
 # %%
 hours, promised, delivered = np.arange(-4, 5, 2), [], []
@@ -74,7 +74,7 @@ show(
 )
 
 # %% [markdown]
-# The predictions are close to the noise floor, and the promised benefit is double the real one. Nothing leaked and nothing overfitted. Stranger still, a method that is famous for shrinking weights has *inflated* this one.
+# <slide more>The predictions are close to the noise floor, and the promised benefit is double the real one. Nothing leaked and nothing overfitted. Stranger still, a method that is famous for shrinking weights has *inflated* that of tutoring.</slide>
 
 # %% tags=["claim"]
 assert round(analyst.coef_[0] / effect) == 2
@@ -101,7 +101,7 @@ assert 1.5 < min(inflation[:-1]) and max(inflation) < 2.4 and inflation[-1] < 1.
 #
 # ### Watching and doing
 #
-# Start with a smaller world. Read each line of this function as a mechanism: the right side *produces* the left. An **intervention** changes one line from outside, by pushing its value up or setting it outright, and lets the later lines run as usual.
+# <slide>Start with a smaller world, a school with five variables. Each has its own equation, which *produces* it from earlier variables and noise. An **intervention** changes one equation from outside, by pushing its value up or setting it outright, and lets the later ones run as usual.</slide> Each equation is a line of this function.
 
 
 # %%
@@ -118,7 +118,7 @@ def school(n, rng, **push):
 
 
 # %% [markdown]
-# A **causal graph** is the same program without the numbers: an arrow runs into each variable from everything on the right of its line.
+# <slide lead>A **causal graph** shows the equations without the numbers: an arrow runs into each variable from everything that produces it.</slide>
 
 # %% tags=["figure"]
 # Figure: the school's causal graph, before and after an intervention
@@ -153,21 +153,21 @@ show(
 )
 
 # %% [markdown]
-# The **causal effect** θ is the change in the average score when we add one unit of tutoring. Here it is 1, all by way of practice. Our data come from the left graph, and our question is about the right one. To **adjust for** a variable is to include it in the regression, so that we compare pupils who are alike in it.
+# <slide more>Our data come from the left graph, and our question is about the right one.</slide> <slide>The **causal effect** θ is the change in the average outcome $y$, the score, when we add one unit of the treatment $a$, tutoring. Here it is 1, all by way of practice. To **adjust for** a variable is to include it in the regression, so that we compare pupils who are alike in it.</slide>
 #
 # - Family is a **confounder**, a cause of both treatment and outcome. Tutored pupils would have done better anyway. *Adjust for it.*
 # - Practice is a **mediator**, a step on the way. Among pupils who practise equally, tutoring has nothing left to do. *Leave it out*, if you want the whole effect.
 # - The prize is a **collider**, where two arrows meet. Of two pupils with the same prize, the one with less tutoring probably had the higher score. Adjusting creates a link that was not there. *Leave it out.*
 #
-# What does leaving out a confounder cost? Suppose that $y = \theta a + w \cdot \text{family} + \varepsilon$, and we regress $y$ on $a$ alone. Substitute for $y$ in the formula for a slope:
+# <slide lead>What does leaving out a confounder cost? Suppose that $y = \theta a + w \cdot \text{family} + \varepsilon$, and we regress $y$ on $a$ alone. Substitute for $y$ in the formula for a slope:</slide>
 #
 # $$\frac{\operatorname{Cov}(a, y)}{\operatorname{Var}(a)} = \theta + w\gamma, \qquad \gamma = \frac{\operatorname{Cov}(a, \text{family})}{\operatorname{Var}(a)}.$$
 #
-# The extra term is the **omitted-variable bias**: the confounder's link to the outcome, *times* its link to the treatment. In the school $w = 1$ and $\gamma = 1/2$. No $n$ appears, so more pupils will not help.
+# <slide more>The extra term is the **omitted-variable bias**: the confounder's link to the outcome, *times* its link to the treatment.</slide> In the school $w = 1$ and $\gamma = 1/2$. <slide more>No $n$ appears, so more pupils will not help.</slide>
 #
 # ### Important for what?
 #
-# "Which variables matter?" is at least four questions. *Prediction*: how much does the error rise without this column? *Compression*: how much of the score's variance does it account for alone? *Explanation*: what is its weight in the line that produces the score? *Intervention*: how far does the score move when we push it?
+# <slide>"Which variables matter?" is at least four questions. *Prediction*: how much does the error rise without this column? *Compression*: how much of the score's variance does it account for alone? *Explanation*: what is its weight in the equation that produces the score? *Intervention*: how far does the score move when we push it?</slide>
 
 # %%
 names = ["family", "tutoring", "practice", "prize"]
@@ -208,9 +208,9 @@ show(
 )
 
 # %% [markdown]
-# The prize is the best predictor and the best summary, yet handing out prizes would change nobody's score. Tutoring is absent from the score's own equation, yet it works.
+# <slide more>The prize is the best predictor and the best summary, yet handing out prizes would change nobody's score. Tutoring is absent from the score's own equation, yet it works.</slide>
 #
-# Which question does the lasso answer? We give it tutoring and 20 columns of noise, and offer it some of the other variables.
+# <slide lead>Which question does the lasso answer? We give it tutoring and 20 columns of noise, and offer it nothing more, or family, or family with practice or the prize.</slide>
 
 # %% tags=["claim", "identity"]
 assert np.argmax(importance["Prediction"]) == np.argmax(importance["Compression"]) == 3
@@ -285,9 +285,9 @@ explore(
 #
 # </details>
 #
-# The right answer comes from the second *worst* predictor, and the best one says that tutoring does harm. **The lasso keeps mediators and colliders**, because they carry real information about the score.
+# <slide>The right answer comes from offering family alone, the second *worst* predictor. The best one has the prize, and says that tutoring does harm. **The lasso keeps mediators and colliders**, because they carry real information about the score.</slide>
 #
-# So **identify first**: decide, from how the data arose, which columns would give the effect if you had unlimited rows. They are the **controls**. Nothing that the treatment can influence belongs among them. Being recorded before the treatment is a good sign, though an early column can still be a collider of two unseen causes.
+# <slide>So **identify first**: decide, from how the data arose, which columns would give the effect if you had unlimited rows. They are the **controls**. Nothing that the treatment can influence belongs among them. Being recorded before the treatment is a good sign, though an early column can still be a collider of two unseen causes.</slide>
 
 # %% tags=["claim"]
 for trial in range(5):
@@ -304,7 +304,7 @@ for trial in range(5):
 #
 # ### A confounder shrunk away
 #
-# The district's analyst had the right controls, with all five confounders in the table. But being in the table is not being in the model. Here is the whole lasso path.
+# <slide lead>The district's analyst had the right controls, with all five family columns, the confounders, in the table. But being in the table is not being in the model.</slide> We follow the whole lasso path.
 
 # %%
 district_path = path(table, y, lams, l1_ratio=1)
@@ -377,9 +377,9 @@ show(
 )
 
 # %% [markdown]
-# **The confounders leave, the treatment inherits their credit, and held-out error does not object.** Tutoring is nearly the sum of the five family columns, so one weight of 0.2 on it predicts almost as well as five weights of 0.2, for a fifth of the penalty. And the error *improves*, since the useless columns are leaving too. Without those, cross-validation would choose a small λ and do little harm.
+# <slide more>**The confounders leave, the treatment inherits their credit, and held-out error does not object.**</slide> <slide>Tutoring is nearly the sum of the five family columns, so one weight of 0.2 on it predicts almost as well as five weights of 0.2, for a fifth of the penalty. And the error *improves*, since the useless columns are leaving too. Without those, cross-validation would choose a small λ and do little harm.</slide>
 #
-# This is **regularization bias**: omitted-variable bias, with the penalty doing the omitting. Like that bias it can have either sign. Standardizing does not cure it. Nor does ridge, which omits a part of every confounder.
+# <slide>This is **regularization bias**: omitted-variable bias, with the penalty doing the omitting. Like that bias it can have either sign. Standardizing does not cure it. Nor does ridge, which omits a part of every confounder.</slide>
 #
 # <details><summary>Derivation: 4λ at first</summary>
 #
@@ -408,11 +408,11 @@ for trial in range(2):
 # %% [markdown]
 # ### How sure is an estimate?
 #
-# To judge a repair we must tell bias from bad luck, so set penalties aside for a moment. Predict $a$ from the controls by least squares and keep the residual $\tilde a$: the tutoring that background does not account for. Do the same for $y$. Taking residuals is linear, and sends the intercept and controls to zero, so $y = b + \theta a + Xw + \varepsilon$ becomes $\tilde y = \theta\tilde a + \tilde\varepsilon$. That is a regression on one column:
+# <slide>To judge a repair we must tell bias from bad luck, so set penalties aside for a moment. Predict $a$ from the controls $X$ by least squares and keep the residual $\tilde a$: the tutoring that background does not account for. Do the same for $y$ to get $\tilde y$.</slide> <slide lead>Taking residuals is linear, and sends the intercept and controls to zero, so $y = b + \theta a + Xw + \varepsilon$ becomes $\tilde y = \theta\tilde a + \tilde\varepsilon$. That is a regression on one column:</slide>
 #
 # $$\hat\theta = \frac{\tilde a^\top\tilde y}{\tilde a^\top\tilde a}.$$
 #
-# The **Frisch–Waugh–Lovell theorem** says that this is exactly the weight of $a$ in the full regression.
+# <slide more>The **Frisch–Waugh–Lovell theorem** says that this is exactly the weight of $a$ in the full regression.</slide>
 
 
 # %%
@@ -427,11 +427,11 @@ print(f"slope of the residuals: {a_tilde @ y_tilde / (a_tilde @ a_tilde):.4f}")
 print(f"full regression:        {LinearRegression().fit(table, y).coef_[0]:.4f}")
 
 # %% [markdown]
-# How far off might it be? Substitute for $\tilde y$. The tilde on ε can go: it only subtracts a combination of the controls, and $\tilde a$ is perpendicular to them all. The error is then a weighted sum of independent noises, whose variances add:
+# How far off might $\hat\theta$ be? Substitute for $\tilde y$. The tilde on ε can go: it only subtracts a combination of the controls, and $\tilde a$ is perpendicular to them all. <slide lead>The error in $\hat\theta$ is a weighted sum of the pupils' independent noises $\varepsilon_i$, whose variances $\sigma_i^2$ add:</slide>
 #
 # $$\hat\theta - \theta = \frac{\sum_i \tilde a_i\varepsilon_i}{\lVert\tilde a\rVert^2}, \qquad \operatorname{Var}(\hat\theta) = \frac{\sum_i \tilde a_i^2\sigma_i^2}{\lVert\tilde a\rVert^4}.$$
 #
-# An estimate of its square root is a **standard error**. The *classical* one supposes that every pupil has the same σ, which leaves $\sigma/\lVert\tilde a\rVert$. The **robust standard error** lets each pupil's own squared residual stand in for $\sigma_i^2$: a poor guess singly, but good in the sum.
+# <slide>An estimate of the square root of $\operatorname{Var}(\hat\theta)$ is a **standard error**. The *classical* one supposes that every pupil has the same σ, which leaves $\sigma/\lVert\tilde a\rVert$. The **robust standard error** lets each pupil's own squared residual stand in for $\sigma_i^2$: a poor guess singly, but good in the sum.</slide>
 
 
 # %%
@@ -444,7 +444,7 @@ def slope(a_left, y_left, parameters, robust=True):
 
 
 # %% [markdown]
-# A sum of many noises is close to normal, and a normal variable lands within 1.96 standard deviations of its mean 95% of the time. So $\hat\theta \pm 1.96$ standard errors should contain θ in 95% of studies. This is a 95% **confidence interval**. The share of studies in which it really does is its **coverage**.
+# <slide>A sum of many noises is close to normal, and a normal variable lands within 1.96 standard deviations of its mean 95% of the time. So $\hat\theta \pm 1.96$ standard errors should contain θ in 95% of studies. This is a 95% **confidence interval**. The share of studies in which it really does is its **coverage**.</slide>
 
 
 # %%
@@ -458,7 +458,7 @@ def covers(studies, truth):
 
 
 # %% [markdown]
-# In a simulation we can count. Each study samples the small school afresh. With `uneven`, scores are noisier where tutoring is unusual.
+# In a simulation we can count. <slide lead>Each study samples $n$ pupils afresh from the small school. With *uneven* noise, scores are noisier where tutoring is unusual.</slide>
 
 
 # %%
@@ -520,11 +520,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) Four times the pupils halves the width. Adjusted, coverage stays near 95%. Unadjusted, the intervals close in on 1.5. (2) The classical interval covers about 80%, and the robust one about 95%. At $n = 50$ even the robust one falls a few points short.
+# (1) Four times the pupils halves the width. <slide>Adjusted, coverage stays near 95%. Unadjusted, the intervals close in on 1.5.</slide> (2) The classical interval covers about 80%, and the robust one about 95%. At $n = 50$ even the robust one falls a few points short.
 #
 # </details>
 #
-# **A standard error measures noise and knows nothing of bias**, so more data makes a biased method more confidently wrong. Uneven noise can fool the classical one at any $n$, so we use the robust one from here on.
+# <slide more>**A standard error measures noise and knows nothing of bias**, so more data makes a biased method more confidently wrong. Uneven noise can fool the classical standard error at any $n$, so we use the robust one from here on.</slide>
 
 # %% tags=["claim"]
 for size in (50, 200, 800):
@@ -548,11 +548,11 @@ assert np.isclose(adjusted(X, a, y, False)[1], np.linalg.norm(solver[0]) * squar
 # %% [markdown]
 # ### Regularize second
 #
-# With 400 pupils and 100 controls, least squares is a sound way out. With 200 of each it has no unique answer. The tempting plan is **single selection**: run a lasso on $a$ and the controls, then refit on $a$ and the controls that it kept. But refitting cannot bring back a column that was dropped.
+# <slide>With 400 pupils and 100 controls, least squares is a sound way out. In a district with 200 of each it has no unique answer. The tempting plan is **single selection**: run a lasso on $a$ and the controls, then refit on $a$ and the controls that it kept. But refitting cannot bring back a column that was dropped.</slide>
 #
-# Omitted-variable bias is a product of two links, and that lasso looked at only one. **Double selection** runs one lasso to predict $y$ from the controls and another to predict $a$, and adjusts for every column that *either* keeps. A column now escapes only if both its links are weak, and the product of two small numbers is very small.
+# <slide>Omitted-variable bias is a product of two links, and single selection looks at only one. **Double selection** runs one lasso to predict $y$ from the controls and another to predict $a$, and adjusts for every column that *either* keeps. A column now escapes only if both its links are weak, and the product of two small numbers is very small.</slide>
 #
-# For λ, note that a useless column's pull is noise of size $\sigma/\sqrt n$, and the largest of $p$ such pulls is roughly $\sigma\sqrt{2\log p\,/\,n}$. That much keeps most of them out. Here σ is 1.
+# <slide>What λ should these lassos use? A useless column's pull, its covariance with the residual, is noise of size $\sigma/\sqrt n$, and the largest of $p$ such pulls is roughly $\sigma\sqrt{2\log p\,/\,n}$. A λ at this *noise level* keeps most useless columns out.</slide> Here σ is 1.
 
 
 # %%
@@ -603,7 +603,7 @@ show(
 )
 
 # %% [markdown]
-# Single selection's short intervals almost never contain the truth, and tuning its λ does not save it. **Here double selection removes the bias**, and covers 90 to 95%. (A count from 200 studies is itself uncertain, by about four points.) Its intervals are over twice as wide, and rightly: family accounts for five sixths of the variance in tutoring, and only the other sixth can teach us its effect.
+# <slide more>Single selection's short intervals almost never contain the truth, and tuning its λ does not save it.</slide> <slide>**Here double selection removes the bias**, and covers 90 to 95%.</slide> (A count from 200 studies is itself uncertain, by about four points.) <slide more>Its intervals are over twice as wide, and rightly: family accounts for five sixths of the variance in tutoring, and only the other sixth can teach us its effect.</slide>
 
 # %% tags=["claim"]
 for setting in [(200, 200, seed), (400, 100, 1, 100), (150, 300, 2, 100)]:
@@ -628,11 +628,11 @@ assert kept(*district(200, 200, np.random.default_rng(0))[:2])[10:].mean() < 0.0
 #
 # ### Double machine learning
 #
-# Frisch–Waugh–Lovell suggests a bolder plan: compute $\tilde a$ and $\tilde y$ with *whatever predicts well*, and take the slope. This is **double machine learning** (DML). Imperfect predictions add errors to the ideal residuals, so we get $\tilde a + \text{err}_a$ and $\theta\tilde a + \varepsilon + \text{err}_y$. Put these in the slope and multiply out. If the errors are unrelated to $\tilde a$ and ε, the cross terms average zero, which leaves
+# <slide>Frisch–Waugh–Lovell suggests a bolder plan: compute $\tilde a$ and $\tilde y$ with *whatever predicts well*, and take the slope. This is **double machine learning** (DML). Imperfect predictions add errors to the ideal residuals, so we get $\tilde a + \text{err}_a$ and $\theta\tilde a + \varepsilon + \text{err}_y$.</slide> Put these in the slope and multiply out. <slide lead>If the errors are unrelated to $\tilde a$ and ε, the cross terms average zero, and the slope tends to</slide>
 #
 # $$\frac{\theta\,\mathbb{E}[\tilde a^2] + \mathbb{E}[\text{err}_a\,\text{err}_y]}{\mathbb{E}[\tilde a^2] + \mathbb{E}[\text{err}_a^2]} = \theta + \frac{\mathbb{E}[\text{err}_a\,\text{err}_y] - \theta\,\mathbb{E}[\text{err}_a^2]}{\mathbb{E}[\tilde a^2] + \mathbb{E}[\text{err}_a^2]}.$$
 #
-# Again the bias holds only *products* of errors. But a model that trained on a pupil has absorbed some of that pupil's noise, which breaks the "if". So we use **cross-fitting**: predict each fold from the others. That is cross-validation too, so when a predictor tries several λ we can keep the best.
+# <slide more>As with double selection, the bias holds only *products* of errors.</slide> <slide>But a model that trained on a pupil has absorbed some of that pupil's noise, so its errors *are* related to $\tilde a$ and ε. We therefore use **cross-fitting**: predict each fold from the others.</slide> That is cross-validation too, so when a predictor tries several λ we can keep the best.
 
 
 # %%
@@ -650,7 +650,7 @@ def double_ml(X, a, y, predict):
 
 
 # %% [markdown]
-# We try three predictors: the lasso at the λ above, the lasso at a cross-validated λ, and the lasso with its shrinkage undone by a refit.
+# <slide lead>We try three predictors: the plain lasso at the noise level, the lasso at a cross-validated λ, and the lasso with its shrinkage undone by a refit.</slide>
 
 
 # %%
@@ -686,7 +686,7 @@ show(
 )
 
 # %% [markdown]
-# **A product of errors is small only if the errors are.** The plain lassos for $a$ and $y$ both shrink each family weight by about λ, so their errors point the same way and the product is about $5\lambda^2$. Cross-validation picks a smaller λ and more than halves the bias, but it aims at prediction, and coverage still falls short; with 400 pupils and 100 controls it would come close. The refit does best here because a few strong columns are easy to find.
+# <slide>**A product of errors is small only if the errors are.** The plain lassos for $a$ and $y$ both shrink each family weight by about λ, so their errors point the same way and the product is about $5\lambda^2$. Cross-validation picks a smaller λ and more than halves the bias, but it aims at prediction, and coverage still falls short.</slide> With 400 pupils and 100 controls it would come close. <slide more>The refit does best here because a few strong columns are easy to find.</slide>
 
 # %% tags=["claim"]
 other = {k: race(partial(double_ml, predict=f), 400, 100, 1, 100) for k, f in predictors.items()}
@@ -714,7 +714,7 @@ assert np.isclose(double_selection(X, a, y)[0], theirs)
 # %% [markdown]
 # ### What no penalty mends
 #
-# Our district was kind to these methods. Let us spoil it in four ways: correlate the controls, spread the confounding over many weak columns, let it act through a square, or hide it altogether. We also try a **randomized trial**, in which a lottery sets the hours.
+# <slide>Our district was kind to these methods. Let us spoil it in four ways: correlate the controls, spread the confounding over many weak columns, let it act through a square, or hide it altogether. We also try a **randomized trial**, in which a lottery sets the hours.</slide>
 
 
 # %%
@@ -764,7 +764,7 @@ show(
 )
 
 # %% [markdown]
-# On the left the lasso misses confounders that are in the table, and more pupils let it find them. On the right, no column holds what it needs. Double selection rests on four assumptions.
+# <slide more>On the left the lasso misses confounders that are in the table, and more pupils let it find them. On the right, no column holds what it needs.</slide> <slide lead>Double selection rests on four assumptions.</slide>
 #
 # - **Sparsity.** Few controls matter, relative to $n$, and the lasso can find them. Otherwise many small products add up.
 # - **Linearity.** The controls act through the columns that we supply. Add squares and products, or use DML with a flexible predictor. (If the effect itself differs among pupils, we get a weighted average.)
@@ -783,7 +783,7 @@ assert abs(double_selection(np.column_stack([X, X**2]), a, y)[0] - effect) < 0.0
 # %% [markdown]
 # ### Does quitting smoking make you gain weight?
 #
-# The US survey NHEFS weighed 1,566 smokers in 1971 and again in 1982, by when a quarter had quit. Quitters were older, and older people gain less, so the raw comparison is confounded. Hernán and Robins adjust for nine variables from 1971, with squares of the four numeric ones, and report **3.46 kg**. First we reproduce that.
+# <slide>The US survey NHEFS weighed 1,566 smokers in 1971 and again in 1982, by when a quarter had quit. Quitters were older, and older people gain less, so the raw comparison is confounded. Hernán and Robins adjust for nine variables from 1971, with squares of the four numeric ones, and report that quitting adds **3.46 kg**.</slide> First we reproduce that.
 
 # %%
 import pandas as pd
@@ -813,7 +813,7 @@ chance = quitting.fit(textbook, quit_smoking).predict_proba(textbook)[:, 1]
 print(f"chance of quitting: from {chance.min():.2f} to {chance.max():.2f}")
 
 # %% [markdown]
-# To relax linearity we supply every square and product, 101 columns, and now a penalty is tempting. Our λ expects noise of size 1. Treatment and outcome are both mostly noise here, so we standardize them, and convert the answer back.
+# <slide lead>To relax linearity we supply every square and product, 101 columns, and now a penalty is tempting.</slide> Our λ expects noise of size 1. Treatment and outcome are both mostly noise here, so we standardize them, and convert the answer back.
 
 # %%
 from sklearn.preprocessing import PolynomialFeatures
@@ -863,9 +863,9 @@ show(
 )
 
 # %% [markdown]
-# Reading the effect off the lasso loses over half of what adjusting gained, this time by plain shrinkage of the treatment's weight. Double selection and DML recover it. But **least squares does as well**, with as short an interval, and so does single selection. With 15 people to a column and weak confounding, there was little for the new methods to repair. They earn their keep when $p$ nears $n$.
+# <slide>Reading the effect off the lasso loses over half of what adjusting gained, this time by plain shrinkage of the treatment's weight. Double selection and DML recover it. But **least squares does as well**, with as short an interval, and so does single selection. With 15 people to a column and weak confounding, there was little for the new methods to repair. They earn their keep when $p$ nears $n$.</slide>
 #
-# Can we trust the intervals? Keep these people, plant an effect of 3.46, and draw new quitters and new noise, each person's residual with a random sign.
+# <slide lead>Can we trust the intervals? Make *replicas* of the study: keep these people, plant an effect of 3.46, and draw new quitters and new noise, each person's residual with a random sign.</slide>
 
 
 # %%
@@ -879,13 +879,13 @@ def replica(rng, planted=3.46):
     return quits, planted * quits + background + rng.choice([-1, 1], len(gain)) * residual
 
 
-# %%
+# %% slide="printout"
 rng = np.random.default_rng(seed)
 replicas = [in_kilograms(double_selection, *replica(rng)) for _ in range(100)]
 print(f"double selection covers in {covers(replicas, 3.46).mean():.0%} of {len(replicas)} replicas")
 
 # %% [markdown]
-# The other three intervals cover about as often. But replicas have no hidden confounder, by construction. If illness made some people both quit and lose weight, all four are wrong together.
+# <slide more>The other three intervals cover about as often. But replicas have no hidden confounder, by construction. If illness made some people both quit and lose weight, all four are wrong together.</slide>
 
 # %% tags=["claim", "identity"]
 assert np.allclose(adjusted(textbook, quit_smoking, gain, False), [3.4626, 0.4385], atol=1e-4)
