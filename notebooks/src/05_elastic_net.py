@@ -3,9 +3,9 @@
 #
 # *Can a penalty select features and still keep the similar ones together?*
 #
-# Measuring the fat in meat takes slow chemistry. Shining near-infrared light through it takes seconds. A Tecator Infratec Food and Feed Analyzer recorded how much light 193 samples of chopped meat absorbed at 100 wavelengths, and we would like to know which wavelengths carry the news about fat. Some samples are darker than others at every wavelength, so we first standardize each **spectrum**, one row of the table, leaving only its shape.
+# <slide>Measuring the fat in meat takes slow chemistry. Shining near-infrared light through it takes seconds. A Tecator Infratec Food and Feed Analyzer recorded how much light 193 samples of chopped meat absorbed at 100 wavelengths, and we would like to know which wavelengths carry the news about fat.</slide> <slide>Some samples are darker than others at every wavelength, so we first standardize each **spectrum**, one row of the table, leaving only its shape.</slide>
 #
-# This looks like a job for the lasso. Let us run the study 20 times, each on 40 samples drawn at random, and mark the wavelengths that it keeps.
+# <slide more>This looks like a job for the lasso. Let us run the study 20 times, each on 40 samples drawn at random, and mark the wavelengths that it keeps.</slide>
 
 # %%
 import numpy as np
@@ -53,9 +53,9 @@ show(
 )
 
 # %% [markdown]
-# Each lasso keeps about five wavelengths and predicts well. The studies find much the same neighbourhoods, and two wavelengths are on most of the lists. But hardly any two lists are the same, and some 20 different wavelengths turn up on them. Neighbouring columns typically correlate at 0.998, so these are the twins of lesson 04, a hundred in a row, and noise helps to pick the winners.
+# <slide more>Each lasso keeps about five wavelengths and predicts well.</slide> The studies find much the same neighbourhoods, and two wavelengths are on most of the lists. <slide>But hardly any two of the lasso's lists are the same, and some 20 different wavelengths turn up on them. Neighbouring columns typically correlate at 0.998, so these are the twins of lesson 04, a hundred in a row, and noise helps to pick the winners.</slide>
 #
-# On the right we have swapped one tenth of the lasso's penalty for ridge's. Most weights are still exactly zero, and the predictions are as good. But now whole *bands* are kept, and every study covers the bump near 930 nm that marks the fatty spectra. Why should a tenth change so much?
+# <slide>The elastic net swaps one tenth of the lasso's penalty for ridge's. Most weights are still exactly zero, and the predictions are as good. But now whole *bands* are kept, and every study covers the bump near 930 nm that marks the fatty spectra. Why should a tenth change so much?</slide>
 
 # %% tags=["claim"]
 assert spectra.shape == (193, 100)
@@ -79,11 +79,11 @@ for seed in range(3):
 #
 # ### Sharp corners, curved sides
 #
-# The **elastic net** charges both prices at once. The **mix** $r$ is the share that goes to L1, so $r = 1$ is the lasso and $r = 0$ is ridge:
+# <slide lead>The **elastic net** charges the lasso's price and ridge's at once. The **mix** $r$ is the share that goes to L1, so $r = 1$ is the lasso and $r = 0$ is ridge:</slide>
 #
 # $$\frac{1}{2n}\lVert y - Xw\rVert^2 + \lambda r\,\lVert w\rVert_1 + \frac{\lambda(1-r)}{2}\lVert w\rVert^2.$$
 #
-# As before, a price is also a budget, and the weights within budget form a **ball**. The lasso's diamond has two properties that are easy to confuse. Its *corners* produce zeros. Its *flat sides* produce indecision: (2, 0), (1, 1) and (0, 2) all cost the same, so between twins the penalty has no opinion. We want the corners without the flat sides.
+# <slide>As before, a price is also a budget, and the weights within budget form a **ball**. The lasso's diamond has two properties that are easy to confuse. Its *corners* produce zeros. Its *flat sides* produce indecision: (2, 0), (1, 1) and (0, 2) all cost the same, so between twins the penalty has no opinion.</slide> <slide lead>We want the corners without the flat sides.</slide>
 
 # %% tags=["figure"]
 # Figure: the ball at three mixes.
@@ -170,11 +170,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) The sides bulge at once, but the corners last until $r = 0$: near zero, $\lvert w\rvert$ dwarfs $w^2$. The second weight stays at exactly zero down to a mix of 0.8, and then gets a growing share. (2) The solution returns to the corner.
+# (1) <slide>The sides bulge at once, but the corners last until $r = 0$: near zero, $\lvert w\rvert$ dwarfs $w^2$. The second weight stays at exactly zero down to a mix of 0.8, and then gets a growing share.</slide> (2) The solution returns to the corner.
 #
 # </details>
 #
-# **The elastic net still gives exact zeros, but it lets a weak feature in more readily when it resembles a strong one.** To see why, we need its solution.
+# <slide more>**The elastic net still gives exact zeros, but it lets a weak feature in more readily when it resembles a strong one.**</slide> To see why, we need its solution.
 
 # %% tags=["claim"]
 second = np.array([two_weights(0.6, 1, r)[1] for r in np.arange(21) / 20])
@@ -185,15 +185,15 @@ for lam, r in [(1, 0.5), (0.6, 0.5), (1, 0.3)]:
 # %% [markdown]
 # ### Threshold, then shrink
 #
-# Coordinate descent needs only a small change. Freeze every weight except $w_j$. Lesson 04 called $c_j = X_j^\top e/n$ the *pull* on weight $j$. Left unpenalized, the weight would move to $z_j = w_j + c_j$. Up to a constant, the objective as a function of the new value $v$ is
+# <slide>Coordinate descent, which fits one weight at a time, needs only a small change. Freeze every weight except $w_j$, and write $e$ for the residuals. Lesson 04 called $c_j = X_j^\top e/n$ the *pull* on weight $j$. Left unpenalized, the weight would move to $z_j = w_j + c_j$.</slide> Up to a constant, the objective as a function of the new value $v$ is<slide skip/>
 #
 # $$\tfrac12 (v - z_j)^2 + \lambda r\lvert v\rvert + \tfrac12\lambda(1-r)v^2.$$
 #
-# For $v > 0$ its slope is $(1 + \lambda(1-r))\,v - z_j + \lambda r$, which has a positive root only if $z_j > \lambda r$. The negative side is the mirror image, and in between the minimum is the kink at zero. With $S$ for soft-thresholding,
+# For $v > 0$ its slope is $(1 + \lambda(1-r))\,v - z_j + \lambda r$, which has a positive root only if $z_j > \lambda r$. The negative side is the mirror image, and in between the minimum is the kink at zero. <slide lead>With $S$ for soft-thresholding, which moves $z_j$ toward zero by $\lambda r$ and stops there, the best new weight is</slide>
 #
 # $$w_j \leftarrow \frac{S(z_j,\ \lambda r)}{1 + \lambda(1-r)}.$$
 #
-# The numerator is the lasso's rule, and the denominator is ridge's.
+# <slide more>The numerator is the lasso's rule, and the denominator is ridge's.</slide>
 
 # %%
 from lessonlib.algorithms import soft_threshold
@@ -228,7 +228,7 @@ assert np.allclose(elastic_net(X, y, 5, 0.9), theirs.coef_, atol=1e-6)
 # %% [markdown]
 # ### The grouping effect
 #
-# At the solution, the pull on each weight balances the slope of its penalty, as in lesson 04's optimality (KKT) conditions. The L2 term adds $\lambda(1-r)w_j$ to that slope, so there are three cases:
+# <slide lead>At the solution, the pull on each weight balances the slope of its penalty, as in lesson 04's optimality (KKT) conditions. The L2 term adds $\lambda(1-r)w_j$ to that slope, so there are three cases:</slide>
 #
 # | The weight | The balance | So the pull is | And $\lambda(1-r)\,w_j$ equals |
 # |:--|:--|:--|:--|
@@ -236,11 +236,11 @@ assert np.allclose(elastic_net(X, y, 5, 0.9), theirs.coef_, atol=1e-6)
 # | $w_j < 0$ | $c_j = -\lambda r + \lambda(1-r)w_j$ | below $-\lambda r$ | $c_j + \lambda r$ |
 # | $w_j = 0$ | the corner holds it | between the two | 0 |
 #
-# Read the last two columns. A pull beyond $\pm\lambda r$ is moved toward zero by $\lambda r$, and a pull in between gives zero. That is the definition of the soft threshold $S(c_j, \lambda r)$. For $r < 1$ we may divide by $\lambda(1-r)$:
+# Read the last two columns. <slide lead>A pull beyond $\pm\lambda r$ is moved toward zero by $\lambda r$, and a pull in between gives zero. That is the definition of the soft threshold $S(c_j, \lambda r)$. So for $r < 1$, at the solution,</slide>
 #
 # $$w_j = \frac{S(c_j,\ \lambda r)}{\lambda(1-r)}.$$
 #
-# This cannot compute the weights, since the pulls depend on them. But it says that at the solution every weight is *the same continuous function* of its pull. Here are the ten weights of the diabetes fits, each plotted against its own.
+# <slide more>This cannot compute the weights, since the pulls depend on them. But it says that every weight is *the same continuous function* of its pull.</slide> <slide lead>Here are the ten weights of fits to the diabetes patients, each plotted against its own pull.</slide>
 
 
 # %%
@@ -272,11 +272,11 @@ for lam, r in [(5, 0.9), (0.3, 0.5), (20, 0.1)]:
     assert np.allclose(w, soft_threshold(pull, lam * r) / (lam * (1 - r)))
 
 # %% [markdown]
-# Similar columns have similar covariances with the residual, so they feel similar pulls. On the lasso's vertical walls that tells us nothing about their weights. On the ramp, it forces them together. For two columns with correlation ρ,
+# <slide lead>Similar columns have similar covariances with the residual, so they feel similar pulls. On the lasso's vertical walls that tells us nothing about their weights. On the ramp, it forces them together. For two columns with correlation ρ,</slide>
 #
 # $$\lvert w_j - w_k\rvert \le \frac{\operatorname{sd}(y)\,\sqrt{2(1-\rho)}}{\lambda(1-r)}.$$
 #
-# This is the **grouping effect**. **Exact copies get exactly equal weights, and near copies get nearly equal ones.** As $r$ approaches 1 the ramp becomes a wall, and the guarantee is lost.
+# <slide>This bound is the **grouping effect**. **Exact copies get exactly equal weights, and near copies get nearly equal ones.** As $r$ approaches 1 the ramp becomes a wall, and the guarantee is lost.</slide>
 #
 # <details><summary>Derivation: the bound</summary>
 #
@@ -288,7 +288,7 @@ for lam, r in [(5, 0.9), (0.3, 0.5), (20, 0.1)]:
 #
 # </details>
 #
-# To watch it work, hide two quantities, a strong one that drives $y$ and a weak one with a tenth of the effect. Measure each with three slightly noisy sensors, and wire the middle sensor of each trio backwards.
+# <slide>To watch grouping at work, hide two quantities, a strong one that drives $y$ and a weak one with a tenth of the effect. Measure each with three slightly noisy sensors, and wire the middle sensor of each trio backwards.</slide>
 
 
 # %%
@@ -340,7 +340,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) The lasso's favourite keeps changing. (2) In sample 0 the gap falls from 3.39 to 1.81, then to 0.49, and now the picture hardly depends on the sample. The backwards sensor mirrors the others, since flipping a column only flips its weight.
+# (1) The lasso's favourite keeps changing. (2) <slide>In sample 0 the gap falls from the lasso's 3.39 to 1.81 at a mix of 0.9, then to 0.49 at 0.5, where the picture hardly depends on the sample. The backwards sensor mirrors the others, since flipping a column only flips its weight.</slide>
 #
 # </details>
 
@@ -356,7 +356,7 @@ ax.set(title=f"Going from r = 1 to 0.9 closes {1 - mean_gap[5] / mean_gap[-1]:.0
 show(fig, "The gap between the sensors is small at low mixes, and shoots up between 0.9 and 1.")
 
 # %% [markdown]
-# The loss is almost flat along the direction that trades one near copy for another, so a faint preference settles the matter. **The closer the twins, the less ridge it takes.** That is half of the reason why a tenth was enough for the spectra. Part 3 has the other half.
+# <slide more>The loss is almost flat along the direction that trades one near copy for another, so a faint preference settles the matter. **The closer the twins, the less ridge it takes.**</slide> That is half of the reason why a tenth was enough for the spectra. Part 3 has the other half.
 
 # %% tags=["claim"]
 assert [round(sensor_paths(0, r)[1], 2) for r in (1, 0.9, 0.5)] == [3.39, 1.81, 0.49]
@@ -380,9 +380,11 @@ for rows, noise in [(30, 1), (200, 2)]:
 #
 # ### The lasso runs out of seats
 #
-# Flat sides have a second consequence. Centred columns of length $n$ live in $n - 1$ dimensions. If the lasso kept $n$ or more, some combination $v$ of them would have $Xv = 0$, and we could slide the weights along $v$ without changing a fitted value. On a flat side the penalty changes linearly as we slide, so one way or the other it does not rise, and we can go on until a weight hits zero. **The lasso never needs more than $n - 1$ features**, and when its solution is unique it never has more. On a curved side the slide can end at a minimum with every weight alive.
+# <slide>Flat sides have a second consequence. Centred columns of length $n$ live in $n - 1$ dimensions. If the lasso kept $n$ or more of them, some combination $v$ would have $Xv = 0$, and we could slide the weights along $v$ without changing a fitted value. On a flat side the penalty changes linearly as we slide, so one way or the other it does not rise, and we can go on until a weight hits zero.</slide> <slide>**The lasso never needs more than $n - 1$ features**, and when its solution is unique it never has more. On a curved side the sliding can end at a minimum with every weight alive.</slide>
 #
-# Here are 50 rows and 200 features, all of which matter. The first line holds the settings for this whole part: when you have read it, change them and run it again.
+# <slide lead>Here are 50 rows and 200 features, all of which matter.</slide>
+#
+# The first line holds the settings for this whole part: when you have read it, change them and run it again.
 
 # %% change={"n, sigma, seed = 50, 1, 0": "n, sigma, seed = 24, 2, 1"}
 n, sigma, seed = 50, 1, 0
@@ -416,7 +418,7 @@ show(
 )
 
 # %% [markdown]
-# If a study of 50 patients reports 49 genes, that number describes the study more than the disease.
+# <slide more>If a study of 50 patients reports 49 genes, that number describes the study more than the disease.</slide>
 
 # %% tags=["claim", "identity"]
 for rows in [10, 30, n]:
@@ -426,7 +428,7 @@ for rows in [10, 30, n]:
 # %% [markdown]
 # ### Two knobs, three worlds
 #
-# Which mix *predicts* best? That depends on the truth, so we build three, each with 200 features, a signal of variance 4 and noise of variance 1.
+# <slide lead>Which mix *predicts* best? That depends on the truth, so we build three worlds, each with 200 features, a signal of variance 4 and noise of variance 1.</slide>
 #
 # - **Sparse:** three independent features matter.
 # - **Dense:** all 200 independent features matter equally.
@@ -443,7 +445,7 @@ def world(name, rho=0.7):
 
 
 # %% [markdown]
-# We fit 20 training sets of 50 rows at every λ and mix. Knowing the truth, we can work out each fit's **excess error**: its expected squared error on new rows, less the noise floor. Predicting zero would score 4. We also score each fit on 50 held-out rows, for use in a moment.
+# <slide>We fit 20 training sets of 50 rows at every λ and mix. Knowing the truth, we can work out each fit's **excess error**: its expected squared error on new rows, less the noise floor. Predicting zero would score 4.</slide> We also score each fit on 50 held-out rows, for use in a moment.
 
 # %%
 lams, mixes = np.logspace(-2, 1.4, 18), [0, 0.05, 0.1, 0.2, 0.4, 0.7, 0.9, 1]
@@ -501,7 +503,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The best is 0.2, with 0.62 against the lasso's 0.78, and its neighbours are nearly as good. In the sparse world it more than triples the lasso's error, since ridge shrinks the three true weights and has no twins to average.
+# <slide>With groups the best mix is 0.2, with an excess error of 0.62 against the lasso's 0.78, and its neighbours are nearly as good. In the sparse world it more than triples the lasso's error, since ridge shrinks the three true weights and has no twins to average.</slide>
 #
 # </details>
 
@@ -527,11 +529,11 @@ show(
 )
 
 # %% [markdown]
-# With groups, the two penalties share the work: L1 thins out the 17 useless blocks, while L2 averages within the useful ones. The valley slants because the threshold is $\lambda r$, so less L1 needs more λ. **Search λ afresh for every mix.**
+# <slide more>With groups, the two penalties share the work: L1 thins out the 17 useless blocks, while L2 averages within the useful ones. The valley slants because the threshold is $\lambda r$, so less L1 needs more λ. **Search λ afresh for every mix.**</slide>
 #
 # ### A fair race
 #
-# Those stars were placed by someone who knew the truth. In a fair race each method picks its settings by the 50 held-out rows, and is then judged on its excess error. The elastic net may pick any mix, the two ends included, and so has more chances to be fooled by luck.
+# <slide>The stars were placed by someone who knew the truth. In a fair race each method picks its settings by 50 held-out rows, and is then judged on its excess error. The elastic net may pick any mix, the two ends included, and so has more chances to be fooled by luck.</slide>
 
 # %%
 entrants = {"ridge": [0], "elastic net": slice(None), "lasso": [-1]}  # the mixes each may use
@@ -563,7 +565,7 @@ show(
 )
 
 # %% [markdown]
-# Backing the wrong parent can multiply the error several times over. In the first two worlds the tuned elastic net is within 10% of the better parent, and with groups it beats both, by a modest margin. **Tuning the mix is insurance with a small premium.** Nobody does well in the dense world, because its 200 features are independent. As lesson 04 showed, correlated ones can be much kinder.
+# <slide more>Backing the wrong parent can multiply the error several times over.</slide> <slide>In the sparse and dense worlds the tuned elastic net is within 10% of the better parent, and with groups it beats both, by a modest margin. **Tuning the mix is insurance with a small premium.** Nobody does well in the dense world, because its 200 features are independent.</slide> As lesson 04 showed, correlated ones can be much kinder.
 
 # %% tags=["claim"]
 sparse, dense, grouped = (excess.mean(axis=0).min(axis=1) for excess, _ in results.values())
@@ -589,7 +591,7 @@ for rows, noise, rho in [(30, 0.5, 0.9), (70, 1.5, 0.5)]:
 #
 # ### Three models in scikit-learn
 #
-# scikit-learn calls the strength `alpha` in all three models, but `Ridge` *sums* its squared errors where the other two average them.
+# <slide lead>scikit-learn calls the strength `alpha` in all three models, but `Ridge` *sums* its squared errors where the other two average them.</slide>
 #
 # | Model | Minimizes | For our λ and $r$ |
 # |:--|:--|:--|
@@ -597,7 +599,7 @@ for rows, noise, rho in [(30, 0.5, 0.9), (70, 1.5, 0.5)]:
 # | `Lasso`, `LassoCV` | $\frac{1}{2n}\lVert e\rVert^2 + \alpha\lVert w\rVert_1$ | `alpha` $= \lambda$ |
 # | `ElasticNet`, `ElasticNetCV` | our objective | `alpha` $= \lambda$, `l1_ratio` $= r$ |
 #
-# So `ElasticNet(alpha=1, l1_ratio=0)` is not `Ridge(alpha=1)`. It is $n$ times stronger. We take 100 samples for training, and confirm all three rows.
+# <slide more>So `ElasticNet(alpha=1, l1_ratio=0)` is not `Ridge(alpha=1)`. It is $n$ times stronger.</slide> We take 100 samples for training, and confirm all three rows.
 
 # %% tags=["nbval-check-output"]
 from sklearn.linear_model import Lasso, Ridge
@@ -612,9 +614,9 @@ for model, r in [(Ridge, 0), (Lasso, 1), (ElasticNet, 0.9)]:
     print(f"{model.__name__:10} {arguments} agrees with fit: {agree}")
 
 # %% [markdown]
-# The `CV` forms choose their own settings by **cross-validation**: they cut the training rows into five parts, hold out each part in turn, and refit on all the rows with the settings that had the lowest average held-out error. Lesson 07 builds this from scratch, and shows why the scaling strictly belongs inside it.
+# <slide>`RidgeCV`, `LassoCV` and `ElasticNetCV` choose their own settings by **cross-validation**: they cut the training rows into five parts, hold out each part in turn, and refit on all the rows with the settings that had the lowest average held-out error.</slide> Lesson 07 builds this from scratch, and shows why the scaling strictly belongs inside it.
 #
-# We crowd the candidate mixes toward 1, where these fits change fastest. Coordinate descent is slow on near-copies, so raise `max_iter`: a convergence warning means that the zeros cannot be trusted yet.
+# <slide more lead>We train all three on 100 meat samples, and test them on the rest.</slide> We crowd the candidate mixes toward 1, where these fits change fastest. Coordinate descent is slow on near-copies, so raise `max_iter`: a convergence warning means that the zeros cannot be trusted yet.
 
 # %%
 from sklearn.linear_model import ElasticNetCV, LassoCV, RidgeCV
@@ -626,7 +628,7 @@ searches = [
     ElasticNetCV(alphas=alphas, l1_ratio=[0.5, 0.9, 0.97, 1], cv=5, max_iter=100_000),
 ]
 
-# %%
+# %% slide="printout"
 for search in searches:
     search.fit(scaled[train], fat[train])
     error = np.sqrt(np.mean((search.predict(scaled[test]) - fat[test]) ** 2))
@@ -635,7 +637,7 @@ for search in searches:
 print("The elastic net's mix:", searches[-1].l1_ratio_)
 
 # %% [markdown]
-# A dead heat: all three miss by a little over 2 percentage points (root mean square), on fat contents from 1% to 49%. When columns are near-copies, very different weights make the same predictions, so **held-out error cannot tell you which weights to believe**. Offered four mixes, the search took the plain lasso, and nothing in it rewards a stable list.
+# <slide>A dead heat: all three miss by a little over 2 percentage points (root mean square), on fat contents from 1% to 49%. When columns are near-copies, very different weights make the same predictions, so **held-out error cannot tell you which weights to believe**. Offered four mixes, the elastic net's search took the plain lasso, and nothing in it rewards a stable list.</slide>
 
 # %% tags=["claim"]
 errors = [np.sqrt(np.mean((s.predict(scaled[test]) - fat[test]) ** 2)) for s in searches]
@@ -647,7 +649,7 @@ assert all(alphas[0] < search.alpha_ < alphas[-1] for search in searches[1:])
 # %% [markdown]
 # ### Would another study agree?
 #
-# We return to the 20 studies. Their **agreement** is the correlation between two studies' weights, averaged over all pairs.
+# <slide lead>We return to the 20 studies of 40 meat samples. Their **agreement** is the correlation between two studies' weights, averaged over all pairs.</slide>
 
 # %%
 studies = {r: twenty_studies(0.1, r) for r in [0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 0.99, 0.997, 1]}
@@ -689,7 +691,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The engineer can take the lasso, since any of its short lists will do. The chemist needs the hills into which the spikes merge by $r = 0.9$, and should remember that a wavelength can earn a weight by cancelling something else, such as water.
+# <slide>The engineer can take the lasso, since any of its short lists will do. The chemist needs the hills into which the spikes merge by $r = 0.9$, and should remember that a wavelength can earn a weight by cancelling something else, such as water.</slide>
 #
 # </details>
 
@@ -709,7 +711,7 @@ show(
 )
 
 # %% [markdown]
-# From the lasso to $r = 0.9$, agreement climbs from 0.57 to 0.89, and the error does not move. A larger λ would steady the lasso too, but at a cost in error. **Among near copies, a little ridge buys stable weights, and the price is a longer list.**
+# <slide more>From the lasso to $r = 0.9$, agreement climbs from 0.57 to 0.89, and the error does not move.</slide> A larger λ would steady the lasso too, but at a cost in error. <slide more>**Among near copies, a little ridge buys stable weights, and the price is a longer list.**</slide>
 
 # %% tags=["claim"]
 assert [round(agreement(studies[r][0]), 2) for r in (1, 0.9)] == [0.57, 0.89]
@@ -721,15 +723,15 @@ firmer, errors = twenty_studies(0.3, 1)
 assert agreement(firmer) > 0.7 and errors.mean() > 1.05 * studies[1][1].mean()
 
 # %% [markdown]
-# But was it so little? Record fat as a fraction in place of per cent, and divide λ by 100 too, so that the lasso keeps just the same wavelengths.
+# <slide lead>But was a tenth so little ridge? Record fat as a fraction in place of per cent, and divide λ by 100 too, so that the lasso keeps just the same wavelengths.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 for unit, scale in [("per cent", 1), ("fraction", 0.01)]:
     lasso, net = (twenty_studies(0.1 * scale, r, fat=fat * scale)[0] for r in (1, 0.9))
     print(f"{unit}: agreement {agreement(lasso):.2f} at r = 1, {agreement(net):.2f} at r = 0.9")
 
 # %% [markdown]
-# The gain has nearly gone. The L1 term pushes on a weight with $\lambda r$, whatever its size, but the L2 term pushes with $\lambda(1-r)\lvert w_j\rvert$. Make the weights a hundred times smaller, and ridge's part fades beside the lasso's. **What a mix does depends on the unit of $y$.** Our tenth went far because fat in per cent makes large weights. Standardize $y$ before you borrow anyone's mix.
+# <slide more>The gain in agreement has nearly gone.</slide> <slide>The L1 term pushes on a weight with $\lambda r$, whatever its size, but the L2 term pushes with $\lambda(1-r)\lvert w_j\rvert$. Make the weights a hundred times smaller, and ridge's part fades beside the lasso's. **What a mix does depends on the unit of $y$.** Our tenth went far because fat in per cent makes large weights. Standardize $y$ before you borrow anyone's mix.</slide>
 
 # %% tags=["claim"]
 for lam, draw_seed in [(0.1, 0), (0.03, 1), (0.3, 2)]:
@@ -749,7 +751,7 @@ for lam, draw_seed in [(0.1, 0), (0.03, 1), (0.3, 2)]:
 # | Some correlated groups matter, or the list must replicate | Elastic net | The grouped world; the chemist |
 # | You cannot say | Elastic net, tuning both knobs, with both parents as candidates | The race |
 #
-# "More features than rows" is not in the table. All three worlds had that, and they had three different winners.
+# <slide more>"More features than rows" is not in the table. All three worlds had that, and they had three different winners.</slide>
 #
 # ## Summary
 #
