@@ -3,7 +3,7 @@
 #
 # *The model is small, stable and cross-validated. What can still be wrong?*
 #
-# Washington's bike-share scheme has a rush hour at 5 pm. Suppose that its vans set out at dawn, and need to know how busy that hour will be. From the real records of 2011 we build a row for each working day, with the weather (standing in for a forecast) and some recent counts.
+# <slide>Washington's bike-share scheme has a rush hour at 5 pm. Suppose that its vans set out at dawn, and need to know how busy that hour will be. From the real records of 2011 we build a row for each working day, with the weather (standing in for a forecast) and some recent counts.</slide>
 
 # %%
 import numpy as np
@@ -27,7 +27,7 @@ columns = ["temp", "hum", "windspeed", "rain", "day_before", "week_before", "hou
 records, demand = rush[columns].to_numpy(), rush["bikers"].to_numpy()
 
 # %% [markdown]
-# Then we do everything that lesson 07 taught. We lock away the last months, scale by the training rows, and choose the lasso's λ with forward folds.
+# Then we do everything that lesson 07 taught. <slide more>We lock away the last months, scale by the training rows, and choose the lasso's λ with forward folds.</slide>
 
 
 # %%
@@ -81,9 +81,9 @@ show(
 )
 
 # %% [markdown]
-# The test rows approve. In use the typical miss (the root of the mean squared error) grows by more than half, and the model says much the same about every day. Look at the list of columns again. `hour_before` is the count at 4 pm. It comes before the target, so it passes every check on the order of time. But the vans left at dawn, when that cell was still empty, so the software filled in its average.
+# <slide more>The test rows approve. In use the typical miss (the root of the mean squared error) grows by more than half, and the model says much the same about every day.</slide> <slide>One of the columns, `hour_before`, is the count at 4 pm. It comes before the target, so it passes every check on the order of time. But the vans left at dawn, when that column was still empty, so the software filled in its average.</slide>
 #
-# Nothing here was overfitted. The pattern is real, and would hold in a million more records. That is why our tools missed it: **held-out rows share every flaw of the table that they came from.** We shall meet five such flaws, and each time compare the score that we can see with the one that we care about.
+# <slide>Nothing here was overfitted. The pattern is real, and would hold in a million more records. That is why our tools missed it: **held-out rows share every flaw of the table that they came from.** We shall meet five such flaws, and each time compare the score that we can see with the one that we care about.</slide>
 #
 # **After this lesson you can** tell the errors that a penalty reduces from those that it leaves or hides, match a penalty to a stated threat, and question a regularized model before you trust it.
 #
@@ -95,7 +95,7 @@ show(
 #
 # ### A leak with a smaller weight
 #
-# A **leaked feature**, also called target leakage, carries information that will not be there when the prediction is needed. Whether a column leaks depends on the use: for a forecast made at five o'clock, `hour_before` would be fair. Ours has a suspiciously large weight, and we own a tool for shrinking weights. The rival is to delete the column and refit.
+# <slide>A **leaked feature**, also called target leakage, carries information that will not be there when the prediction is needed. Whether a column leaks depends on the use: for a forecast made at five o'clock, `hour_before` would be fair. Our leak has a suspiciously large weight, and we own a tool for shrinking weights. The rival is to delete the column and refit.</slide>
 
 
 # %%
@@ -150,11 +150,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The lasso drops all six honest columns and keeps the leak to the last. Ridge recovers some ground between λ = 0.1 and 1, by spreading weight to the honest columns, but never reaches the line. Filling the empty cell with the previous day's count would not reach it either.
+# <slide>The lasso drops all six honest columns and keeps the leak to the last. Ridge recovers some ground between λ = 0.1 and 1, by spreading weight to the honest columns, but never does as well as deleting the column.</slide> Nor would filling it with the previous day's count.
 #
 # </details>
 #
-# **A penalty keeps whatever buys the most fit for the least weight, and a leak is usually a bargain.** Lesson 04 showed that the column with the strongest pull $c_j$ is the last to leave the lasso, and here that is the leak. The repair is to ask when each column gets its value, delete the late ones, and refit. The score then gets worse on paper, but the old score was never on offer.
+# <slide more>**A penalty keeps whatever buys the most fit for the least weight, and a leak is usually a bargain.**</slide> Lesson 04 showed that the column with the strongest pull $c_j$ is the last to leave the lasso, and here that is the leak. <slide more>The repair is to ask when each column gets its value, delete the late ones, and refit.</slide> The score then gets worse on paper, but the old score was never on offer.
 
 # %% tags=["claim"]
 for known in [110, 130, 160, 190]:
@@ -176,9 +176,9 @@ assert (hours["hr"][rush.index - 1] == 16).all()
 # %% [markdown]
 # ### Two kinds of wrong label
 #
-# Next we spoil $y$. We must simulate, since a real table does not say which of its labels are wrong. In our clinic half the patients are ill and half are young, independently. Twenty columns carry faint signs of illness, and twenty carry signs of age.
+# <slide>Next we spoil the labels. We must simulate, since a real table does not say which of its labels are wrong. In our clinic half the patients are ill and half are young, independently. Twenty columns carry faint signs of illness, and twenty carry signs of age.</slide>
 #
-# A share $q_\text{flip}$ of the recorded diagnoses are wrong, in one of two ways. **Random** errors strike anyone. **Biased** errors follow a pattern: here, doctors overlook the illness in the young. On average, both spoil the same number of labels.
+# <slide>A share $q_\text{flip}$ of the recorded diagnoses are wrong, in one of two ways. **Random** errors strike anyone. **Biased** errors follow a pattern: here, doctors overlook the illness in the young. On average, both spoil the same number of labels.</slide>
 
 
 # %%
@@ -249,7 +249,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# Under random errors the penalty lifts true accuracy to about 90%, better than the labels that taught it. Under biased errors the recorded score is *higher*, while the model finds fewer than a third of the ill young patients. A strong penalty finds fewer still. At the far end of the slider the model gives nearly everyone the same answer, so full bars alone prove nothing.
+# <slide lead>Under random errors the penalty lifts true accuracy to about 90%, better than the labels that taught it. Under biased errors the recorded score is *higher*, while the model finds fewer than a third of the ill young patients.</slide> A strong penalty finds fewer still. At the far end of the slider the model gives nearly everyone the same answer, so full bars alone prove nothing.
 #
 # </details>
 
@@ -271,11 +271,11 @@ show(
 )
 
 # %% [markdown]
-# **A penalty helps against random errors. Biased errors look like signal, to the fit and to the held-out score.** A little probability shows why. If a patient's true chance of illness is $q$, random flips make the recorded chance
+# <slide lead>**A penalty helps against random errors. Biased errors look like signal, to the fit and to the held-out score.** A little probability shows why. If a patient's true chance of illness is $q$, random flips make the recorded chance</slide>
 #
 # $$q\,(1 - q_\text{flip}) + (1 - q)\,q_\text{flip} = \tfrac12 + (1 - 2q_\text{flip})\big(q - \tfrac12\big).$$
 #
-# While fewer than half the labels flip, this is on the same side of ½ as $q$, so the best boundary has not moved. It is only harder to find, and that is variance. But our biased errors put all their fifth into a quarter of the patients, so 80% of the ill young are overlooked. A young patient's recorded chance is $0.2\,q$, below ½ however sick they look. The *best possible* predictor of these records calls everyone who is clearly young healthy. To find that out you need a better label for some rows, such as a second diagnosis for a random sample.
+# <slide more>While fewer than half the labels flip, this is on the same side of ½ as $q$, so the best boundary has not moved.</slide> It is only harder to find, and that is variance. <slide>But our biased errors put all their fifth into a quarter of the patients, so 80% of the ill young are overlooked. A young patient's recorded chance is $0.2\,q$, below ½ however sick they look. The *best possible* predictor of these records calls everyone who is clearly young healthy. To find that out you need a better label for some rows, such as a second diagnosis for a random sample.</slide>
 
 # %% tags=["claim"]
 for n, signs in [(200, 0.4), (100, 0.6), (600, 0.3)]:
@@ -293,9 +293,9 @@ for n, signs in [(200, 0.4), (100, 0.6), (600, 0.3)]:
 #
 # *About 25 minutes.*
 #
-# A firm trains a model on its managers' past ratings, to shortlist the top fifth of applicants. There are two equally large groups, $g = 0$ and $g = 1$, with exactly the same spread of skill. The managers marked group 1 down by one point. Since $g$ is a **protected attribute**, such as sex or ethnicity, the firm leaves it out, and uses a lasso so that anyone can read the model.
+# <slide>A firm trains a model on its managers' past ratings, to shortlist the top fifth of applicants. There are two equally large groups, $g = 0$ and $g = 1$, with exactly the same spread of skill. The managers marked group 1 down by one point. Since $g$ is a **protected attribute**, such as sex or ethnicity, the firm leaves it out, and uses a lasso so that anyone can read the model.</slide>
 #
-# The table has a test of skill, a postcode score and 18 columns of noise. The groups tend to live in different places, which makes the postcode a **proxy**: a permitted column that reveals a withheld one. Two settings are off for now. `tilt` makes the test itself mark group 1 down, and `traces` lets six other columns hint at the group.
+# <slide>The table has a test of skill, a postcode score and 18 columns of noise. The groups tend to live in different places, which makes the postcode a **proxy**: a permitted column that reveals a withheld one. A `tilt`, off for now, makes the test itself mark group 1 down.</slide> Later, `traces` will let six other columns hint at the group.
 
 
 # %%
@@ -366,15 +366,15 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) At 0.1 the noise is gone, the postcode stays, and group 0 is shortlisted at over twice the rate. By 0.5 the postcode is gone too, and the rates are equal. (2) With a fully tilted test the model uses one respectable column, and shortlists group 0 at about four times the rate. More shrinkage narrows the gap in *scores*, but leaves the ranking, and so the shortlist, exactly as it was.
+# (1) <slide>At λ = 0.1 the noise is gone, the postcode stays, and group 0 is shortlisted at over twice the rate. By 0.5 the postcode is gone too, and the rates are equal.</slide> (2) <slide more>With a fully tilted test the model uses one respectable column, and shortlists group 0 at about four times the rate.</slide> More shrinkage narrows the gap in *scores*, but leaves the ranking, and so the shortlist, exactly as it was.
 #
 # </details>
 #
-# **The lasso keeps a proxy, because the proxy really does predict the ratings.** A large λ removes it only if it happens to be the weaker column. Cross-validation approves of the prejudice, which is in the held-out ratings too.
+# <slide>**The lasso keeps a proxy, because the proxy really does predict the ratings.** A large λ removes it only if it happens to be the weaker column. Cross-validation approves of the prejudice, which is in the held-out ratings too.</slide>
 #
 # ### How much prejudice gets through?
 #
-# The **gap** is the mean score of group 0 minus that of group 1. In the ratings it is 1. We can work out the model's gap by hand. With no tilt, the postcode is uncorrelated with the other columns, so we may treat it alone.
+# <slide lead>The **gap** is the mean score of group 0 minus that of group 1. In the ratings it is 1. We can work out the model's gap by hand.</slide> With no tilt, the postcode is uncorrelated with the other columns, so we may treat it alone.<slide skip/>
 #
 # 1. **How well does the postcode reveal the group?** It is $g$ plus a blur. A fair coin has variance 0.25, and the blur has $0.3^2 = 0.09$, so the postcode has 0.34. The slope of $g$ on the postcode is their covariance over that variance: $0.25/0.34 = 0.74$.
 # 2. **What does least squares do?** One more unit of postcode suggests 0.74 more of $g$, and so 0.74 less rating. The groups live one unit apart, so their scores differ by 0.74.
@@ -382,7 +382,7 @@ explore(
 # 4. **What does it take off?** The soft threshold takes λ off the size. At λ = 0.1 that leaves 0.33 per standard deviation, or $0.33/0.58$ per unit: a gap of about 0.56. At λ = 0.43 it leaves nothing.
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 def gap_by_hand(lam, blur=0.3):
     spread = np.sqrt(0.25 + blur**2)
     standardized_weight = 0.25 / spread**2 * spread
@@ -411,11 +411,11 @@ for k in range(3):
 assert hiring(0.5, seed)[0][1] == 0
 
 # %% [markdown]
-# So at a λ that clears away the noise, over half the prejudice passes through a model that never saw $g$. The sharper the proxy, the more gets through.
+# <slide more>So at a λ that clears away the noise, over half the prejudice passes through a model that never saw $g$. The sharper the proxy, the more gets through.</slide>
 #
 # ### Delete the proxy?
 #
-# It worked for the leak. But real tables hold many faint proxies: schools, hobbies, gaps in employment. We turn up the six `traces`, and fit with and without the postcode.
+# <slide lead>Deleting worked for the leak. But real tables hold many faint proxies: schools, hobbies, gaps in employment. We let six columns carry traces of the group, and fit with and without the postcode.</slide>
 
 # %%
 strengths = np.arange(7) / 4
@@ -444,11 +444,11 @@ show(
 )
 
 # %% [markdown]
-# **Deleting a proxy is safe only if the other columns, together, cannot reveal the group.** If they can, the lasso rebuilds it from the hints. We needed $g$ to find this out: a firm that does not record it cannot run this audit.
+# <slide>**Deleting a proxy is safe only if the other columns, together, cannot reveal the group.** If they can, the lasso rebuilds it from the hints. We needed $g$ to find this out: a firm that does not record it cannot run this audit.</slide>
 #
-# Nor is a short list of columns a list of causes. The model seems to advise applicants to move house. If all of group 1 moved, the gap in scores would close, and the managers would rate them exactly as before: look at `applicants`, where the postcode plays no part in the rating. That is the distinction of lesson 08.
+# <slide>Nor is a short list of columns a list of causes. The model seems to advise applicants to move house. If all of group 1 moved, the gap in scores would close, and the managers would rate them exactly as before, since the postcode plays no part in the rating.</slide> That is the distinction of lesson 08.
 #
-# Here we know that the gap is unjust, because we wrote the world. With real data, which differences are legitimate is a question for people, including those being scored. Once it is answered, a penalty can be aimed at the answer, as in the exercises. The L1 norm was never aimed at it.
+# <slide>Here we know that the gap is unjust, because we wrote the world. With real data, which differences are legitimate is a question for people, including those being scored.</slide> Once it is answered, a penalty can be aimed at the answer, as in the exercises. The L1 norm was never aimed at it.
 
 # %% tags=["claim"]
 for lam, blur in [(0.1, 0.3), (0.03, 0.3), (0.1, 0.6)]:
@@ -468,11 +468,11 @@ for lam, blur in [(0.1, 0.3), (0.03, 0.3), (0.1, 0.6)]:
 #
 # ### When the world moves
 #
-# **Distribution shift** means that the rows we predict come from a different distribution than the rows we trained on. In the mildest kind, **covariate shift**, the law $y = x^\top w^\ast + \varepsilon$ stays fixed and only the features move. For a new row the error is $\varepsilon - x^\top(\hat w - w^\ast)$, leaving the intercept aside. If the new rows have mean zero and covariance Σ, squaring and averaging gives
+# <slide>**Distribution shift** means that the rows we predict come from a different distribution than the rows we trained on. In the mildest kind, **covariate shift**, the law $y = x^\top w^\ast + \varepsilon$ stays fixed and only the features move.</slide> <slide lead>For a new row the error is $\varepsilon - x^\top(\hat w - w^\ast)$, leaving the intercept aside. If new rows have mean zero and covariance Σ, squaring and averaging gives</slide>
 #
 # $$\text{expected squared error} = \sigma^2 + (\hat w - w^\ast)^\top\, \Sigma\, (\hat w - w^\ast).$$
 #
-# A mistake in the weights costs only as much as the features vary in its direction. Ridge lives on this: it gives up the directions in which the training rows hardly vary, since being wrong there is nearly free. We train on 30 rows of two features with correlation 0.98, and average over 1,000 samples.
+# <slide more>A mistake in the weights costs only as much as the features vary in its direction.</slide> <slide>Ridge gives up the directions in which the training rows hardly vary, since being wrong there is nearly free. We train on 30 rows of two features with correlation 0.98, and average over 1,000 samples.</slide>
 
 # %%
 shift_lams, w_true = np.logspace(-4, 0, 41), np.array([2.5, -0.5])
@@ -523,7 +523,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# Even the best λ has twice the held-out error. Going from 0.01 to 0.1 costs about 4% on held-out rows, and about 80% in use.
+# <slide lead>With true weights of 2.5 and −0.5, even the best λ has twice the held-out error at correlation 0. Going from λ = 0.01 to 0.1 costs about 4% on held-out rows, and about 80% in use.</slide>
 #
 # </details>
 
@@ -546,7 +546,7 @@ show(
 )
 
 # %% [markdown]
-# **Models that tie on held-out rows can be far apart in use.** The training rows hardly measured $w_1 - w_2$, so we can only choose between a noisy estimate and a shrunken one. Ridge guesses that the two weights are equal. That is costly on the left, and saves us on the right. The held-out rows can hardly tell which world we are in.
+# <slide>**Models that tie on held-out rows can be far apart in use.** The training rows hardly measured $w_1 - w_2$, so we can only choose between a noisy estimate and a shrunken one. Ridge guesses that the two weights are equal. That is costly when they are 2.5 and −0.5, and saves us when both are 1. The held-out rows can hardly tell which world we are in.</slide>
 
 # %% tags=["claim"]
 home, away = at_home, expected_error(weight_errors, 0)
@@ -564,7 +564,7 @@ assert np.isclose(np.mean((X.sum(axis=1) - y) ** 2), formula, rtol=0.02)
 # %% [markdown]
 # ### A real shift
 #
-# Back to the bikes, now with a row for each day and no leak. We learn the day's total from its weather in January to May, and then meet the rest of the year.
+# <slide lead>Back to the bikes, now with a row for each day and no leak. We learn the day's total from its weather in January to May, and then meet the rest of the year.</slide>
 
 # %%
 days = hours.groupby("day")[["temp", "hum", "windspeed", "rain", "workingday"]].mean().to_numpy()
@@ -606,9 +606,9 @@ show(
 )
 
 # %% [markdown]
-# Two different things went wrong. Up to May, warmer meant busier. July is hotter than almost any training day, and the line goes on rising where the riders do not. Autumn has familiar temperatures, but more riders than those temperatures used to bring. There the law itself has changed, which is called **concept shift**.
+# <slide>Two things went wrong. Up to May, warmer meant busier. July is hotter than almost any training day, and the line goes on rising where the riders do not. Autumn has familiar temperatures, but more riders than those temperatures used to bring. In autumn the law itself has changed, which is called **concept shift**.</slide>
 #
-# A middling penalty happens to help in summer, by flattening the line, and does harm in autumn. **The validation curve cannot say which way λ should move.** What helps is to hold out the kind of thing that will change: our folds were shuffled, and forward folds, which contain some shift of their own, warn of a much larger miss. Then flag rows unlike any seen before, and go on measuring the error in use.
+# <slide>A middling penalty happens to help in summer, by flattening the line, and does harm in autumn. **The validation curve cannot say which way λ should move.**</slide> <slide more>What helps is to hold out the kind of thing that will change: our folds were shuffled, and forward folds, which contain some shift of their own, warn of a much larger miss.</slide> Then flag rows unlike any seen before, and go on measuring the error in use.
 
 # %% tags=["claim"]
 for known in [135, 151, 166]:
@@ -627,18 +627,18 @@ assert days[:151, 0].min() < days[273:, 0].min() and days[273:, 0].max() < days[
 # %% [markdown]
 # ### Noise that takes aim
 #
-# Lesson 01 showed that small weights resist random noise in the inputs. Now suppose that someone who wants a different answer may add a change δ to a row. The score $b + x^\top w$ moves by $w^\top\delta$, and the answer is wrong once the **margin**, $y$ times the score, falls below zero.
+# <slide>Small weights resist random noise in the inputs (lesson 01). Now someone who wants a different answer may add a change δ to a row. The score $b + x^\top w$ moves by $w^\top\delta$, and the answer is wrong once the **margin**, the label $y = \pm1$ times the score, falls below zero.</slide>
 #
-# Say that each feature may change by up to $B$. If each $\delta_j$ is $\pm B$ by the toss of a coin, the terms partly cancel, and the score's standard deviation is $B\lVert w\rVert$. An opponent chooses every sign to hurt, and gets $B\sum_j\lvert w_j\rvert$. With $p$ weights of equal size, that is $\sqrt p$ times as much. Such an input is an **adversarial example**.
+# <slide>Say that each feature may change by up to $B$. If each $\delta_j$ is $\pm B$ by the toss of a coin, the terms partly cancel, and the score's standard deviation is $B\lVert w\rVert$. An opponent chooses every sign to hurt, and gets $B\sum_j\lvert w_j\rvert$. With $p$ weights of equal size, that is $\sqrt p$ times as much. Such an input is an **adversarial example**.</slide>
 #
-# A different rule for the opponent gives a different worst case:
+# <slide lead>A different rule for the opponent gives a different worst case:</slide>
 #
 # | The threat | The worst δ | The margin falls by |
 # |:--|:--|:--|
 # | Each feature changes by at most $B$ | $-yB\operatorname{sign}(w)$ | $B\lVert w\rVert_1$ |
 # | δ has length at most $B$ | $-yB\,w/\lVert w\rVert$, straight against $w$ | $B\lVert w\rVert$ |
 #
-# The norm of $w$ on the right is called the **dual norm** of the one that limits δ. We try both threats on handwritten 3s and 8s, with 64 pixels that run from 0 to 1, fitting labels of ±1 by penalized least squares. Changed pixels may leave that range. In the picture, blue weights vote for 8 and red ones for 3.
+# <slide more>The norm of $w$ in the last column is called the **dual norm** of the one that limits δ.</slide> <slide>We try both threats on handwritten 3s and 8s, with 64 pixels that run from 0 to 1, fitting by penalized least squares.</slide> Changed pixels may leave that range. <slide more>In the next picture, blue weights vote for 8 and red ones for 3.</slide>
 
 # %%
 images, digit = load_digits(return_X_y=True)
@@ -708,7 +708,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) Ridge stays under a half. The lasso reaches about 70% by λ = 0.05, with a handful of pixels, since a pixel with no weight cannot be used against it. (2) Now the opponent can pour the whole budget into that handful, and ridge wins. Beyond λ = 0.5 the lasso has no weights left: a constant answer cannot be fooled, and is right half the time.
+# (1) <slide>When every pixel may change, ridge's accuracy stays under a half. The lasso reaches about 70% by λ = 0.05, with a handful of pixels, since a pixel with no weight cannot be used against it.</slide> (2) <slide lead>When the length of δ is limited, the opponent can pour the whole budget into the lasso's few pixels, and ridge wins.</slide> Beyond λ = 0.5 the lasso has no weights left: a constant answer cannot be fooled, and is right half the time.
 #
 # </details>
 
@@ -733,9 +733,9 @@ show(
 )
 
 # %% [markdown]
-# **The threat's dual norm picks the penalty.** A row survives if its margin exceeds $B$ times that norm, so we want the most margin per unit of that norm, which is what penalizing it asks for. Smallness alone buys nothing: halve $b$ and $w$, and both sides halve. The gain comes from $w$ *turning*.
+# <slide>**The threat's dual norm picks the penalty.** A row survives if its margin exceeds $B$ times that norm, so we want the most margin per unit of that norm, which is what penalizing it asks for. Smallness alone buys nothing: halve $b$ and $w$, and both sides halve. The gain comes from $w$ *turning*.</slide>
 #
-# So here a penalty does help, but only once someone has stated the threat, and λ has been chosen on the worst case. The safest model may give up some clean accuracy. Training directly on the worst-case margin is called **adversarial training**. It too covers only the threat that was stated.
+# <slide>So here a penalty does help, but only once someone has stated the threat, and λ has been chosen on the worst case. The safest model may give up some clean accuracy. Training directly on the worst-case margin is called **adversarial training**. It too covers only the stated threat.</slide>
 
 # %% tags=["claim"]
 wide = np.logspace(-3, 3, 37)
@@ -760,7 +760,7 @@ for k, pair in enumerate([[3, 8], [3, 8], [3, 8], [4, 9], [1, 7], [5, 9], [2, 3]
 # %% [markdown]
 # ### Would more rows cure it?
 #
-# Take a linear world with ten features, and spoil its training table in four ways.
+# <slide>Take a linear world with ten features, and spoil its training table in four ways.</slide>
 
 
 # %%
@@ -778,7 +778,7 @@ def spoiled(flaw, n, w):
 
 
 # %% [markdown]
-# Then give ridge every advantage: more and more rows, and the best λ *chosen with knowledge of the truth*. In use the leak is absent and Σ is the identity, so the **excess error**, the part above the noise, is $\hat b^2 + \lVert\hat w - w^\ast\rVert^2$.
+# <slide more>Then give ridge every advantage: more and more rows, and the best λ *chosen with knowledge of the truth*. We measure the **excess error** in use, the part above the noise.</slide> With the leak absent and Σ the identity, it is $\hat b^2 + \lVert\hat w - w^\ast\rVert^2$.
 
 
 # %%
@@ -806,9 +806,9 @@ show(
 )
 
 # %% [markdown]
-# With few rows the penalty helps in every panel. But only the first curve keeps falling. The others level off, because the table cannot answer the question that we meant to ask. (In this shift two columns are exact copies in training. At correlation 0.98, enough rows would tell them apart.)
+# <slide more>With few rows the penalty helps in every panel. But only the first curve keeps falling.</slide> <slide>The other three curves level off, because the table cannot answer the question that we meant to ask. (In this shift two columns are exact copies in training. At correlation 0.98, enough rows would tell them apart.)</slide>
 #
-# This gives a test that needs no computer. **Imagine a million more rows, collected in the same way. Would the problem go?** If so, regularization can stand in for some of the data that you lack. If not, tuning λ on held-out rows will not remove it. You need different data, or knowledge from outside the table.
+# This gives a test without a computer. <slide more>**Imagine a million more rows, collected in the same way. Would the problem go?** If so, regularization can stand in for some of the data that you lack. If not, tuning λ on held-out rows will not remove it.</slide> You need different data, or knowledge from outside the table.
 
 # %% tags=["claim"]
 for w in [np.linspace(1, -0.5, 10), np.eye(6)[0], np.linspace(0.2, 1.5, 12)]:
@@ -833,7 +833,7 @@ for w in [np.linspace(1, -0.5, 10), np.eye(6)[0], np.linspace(0.2, 1.5, 12)]:
 # | Will tomorrow's rows resemble these? | Holding out a site or a period, and monitoring |
 # | Does anyone gain by fooling it? | Stating the threat, and testing the worst case |
 #
-# The course began with a wild polynomial and a slider that tamed it. The slider worked because it told the fit something true that the points could not: the curve is smooth. Every method since has been another way of saying what we believe before the data speak, and each will carry a false belief as faithfully as a true one. So keep asking the three questions: what does it assume, is that defensible here, and how was it checked?
+# <slide>The course began with a wild polynomial and a slider that tamed it. The slider worked because it told the fit something true that the points could not: the curve is smooth. Every method since has been another way of saying what we believe before the data speak, and each will carry a false belief as faithfully as a true one. So keep asking the three questions: what does it assume, is that defensible here, and how was it checked?</slide>
 #
 # ## Summary
 #
