@@ -3,9 +3,9 @@
 #
 # *When nobody tells you what the truth looks like, how do you choose a penalty and defend the choice?*
 #
-# Four clients each bring a table of 60 rows and 72 columns. We call them mysteries A to D. The columns come in a fixed order and in twelve groups of six, though no client knows whether either fact matters. More columns than rows: most of us would reach for the lasso, and choose λ by cross-validation. Let us do that carefully for all four.
+# <slide>Four clients each bring a table of 60 rows and 72 columns. We call them mysteries A to D. The columns come in a fixed order and in twelve groups of six, though no client knows whether either fact matters. More columns than rows: most of us would reach for the lasso, and choose λ by cross-validation. Let us do that carefully for all four.</slide>
 #
-# `candidates` fits one penalty at eleven **strengths**. For ridge the strength is λ. For the others λ is the strength times the standard deviation of $y$, so that one grid serves whatever unit a client uses.
+# <slide lead>We fit each penalty at eleven **strengths**. For ridge the strength is λ. For the others λ is the strength times the standard deviation of $y$, so that one grid serves any unit.</slide>
 
 # %%
 import numpy as np
@@ -54,7 +54,7 @@ show(
 )
 
 # %% [markdown]
-# One client is well served. Another gets tens of times the avoidable error that a different penalty would have left. Nothing leaked, and λ was tuned by the book. But tuning λ only asks *how strongly* to believe an assumption, and we never asked *which*.
+# <slide>One client is well served. Another gets tens of times the avoidable error that a different penalty would have left. Nothing leaked, and λ was tuned by the book. But tuning λ only asks *how strongly* to believe an assumption, and we never asked *which*.</slide>
 
 # %% tags=["claim"]
 assert habit[3] < 1.6 and 1.5 < min(habit[:2]) and max(habit[:2]) < 3.5 and habit[2] > 20
@@ -71,11 +71,11 @@ assert all(mysteries.score(lambda X, y: tuned(X, y, "lasso"), "C", each) > 20 fo
 #
 # ### How you are scored
 #
-# In every mystery the features are independent and standard normal, and $y = b^\ast + x^\top w^\ast + \varepsilon$. On a new row, a model $(b, w)$ misses by $(b^\ast - b) + x^\top(w^\ast - w) + \varepsilon$. The first term is constant, and the other two are independent with mean zero, so the cross terms vanish from the expected square:
+# <slide lead>In every mystery the features are independent and standard normal, and $y = b^\ast + x^\top w^\ast + \varepsilon$. On a new row, a model $(b, w)$ misses by $(b^\ast - b) + x^\top(w^\ast - w) + \varepsilon$. The first term is constant, and the other two are independent with mean zero, so the cross terms vanish from the expected square:</slide>
 #
 # $$\mathbb E\,(y - b - x^\top w)^2 = \underbrace{(b - b^\ast)^2 + \lVert w - w^\ast\rVert^2}_{\text{excess error}} + \sigma^2.$$
 #
-# The **excess error** is the avoidable part, and the simulator knows it exactly. It also knows which of the 44 candidates below has the least. That one is the **oracle**: the choice you would make if you could see the truth.
+# <slide>The **excess error** is the avoidable part, and the simulator knows it exactly. It also knows which of our 44 candidates, four penalties at eleven strengths, has the least. That one is the **oracle**: the choice you would make if you could see the truth.</slide>
 #
 # | Penalty | Charges for | Believes that |
 # |:--|:--|:--|
@@ -84,11 +84,11 @@ assert all(mysteries.score(lambda X, y: tuned(X, y, "lasso"), "C", each) > 20 fo
 # | group lasso | $\sqrt6\,\sum_g \lVert w_g\rVert$, over the groups $g$ | a few whole groups matter |
 # | total variation | $\sum_j \lvert w_j - w_{j-1}\rvert$, with $w_0 = 0$ | neighbours mostly share a weight |
 #
-# You hand in a **procedure**, a function from `X, y` to `b, w`. Its **score** is its excess error divided by the oracle's, as a geometric mean over four fresh draws. A score of 1 matches the oracle, and 2.5 or less passes. Each draw has new rows, new weights of the same kind and a new unit for $y$, so remembering an answer is no use.
+# <slide>You hand in a **procedure**, a function from $X, y$ to $b, w$. Its **score** is its excess error divided by the oracle's, as a geometric mean over four fresh draws. A score of 1 matches the oracle, and 2.5 or less passes.</slide> Each draw has new rows, new weights of the same kind and a new unit for $y$, so remembering an answer is no use.
 #
 # ### Investigate
 #
-# These clients are unusually lucky. Their noise has a quarter of the signal's standard deviation, so the true model explains $R^2 = 1/(1 + 0.25^2) = 0.94$ of the variance of $y$. That is a laboratory's figure, and few studies of people come near it. So beside this **clear** round, in which you are scored, we play a **noisy** one, with as much noise as signal and $R^2 = 0.5$.
+# <slide>Our clients are unusually lucky. Their noise has a quarter of the signal's standard deviation, so the true model explains $R^2 = 1/(1 + 0.25^2) = 0.94$ of the variance of $y$. That is a laboratory's figure, and few studies of people come near it. So beside this **clear** round, in which you are scored, we play a **noisy** one, with as much noise as signal and $R^2 = 0.5$.</slide>
 
 # %% change={"seed = 1": "seed = 7", "\"noisy\": 1": "\"noisy\": 2"}
 rounds = {"clear": 0.25, "noisy": 1}  # the noise's standard deviation over the signal's
@@ -102,7 +102,7 @@ def evidence(name, noise, penalty):
 
 
 # %% [markdown]
-# **Predict.** Total variation will draw flat stretches whichever mystery you give it, and the lasso will draw a few spikes. Which of the two panels can tell you that the shape is real?
+# **Predict.** Total variation will draw flat stretches whichever mystery you give it, and the lasso will draw a few spikes. Which can tell you that the shape is real: the fitted weights, or the validation curve?
 
 # %% tags=["figure"]
 # Explorer: one sample from each client, with the fitted weights and the validation curve.
@@ -141,11 +141,13 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) Four tidy staircases. (2) On C one penalty is far ahead of the rest. On B nothing does really well, and the runner-up is close. (3) No: the curves crowd toward the dotted line, and the winners' leads shrink.
+# (1) <slide>Total variation draws four tidy staircases.</slide> (2) <slide more>On C one penalty is far ahead of the rest. On B nothing does really well, and the runner-up is close.</slide> (3) No: the curves crowd toward the dotted line, and the winners' leads shrink.
 #
 # </details>
 #
-# **The shape of a fit shows what the penalty believes. Only held-out error is evidence.** Now put your four choices in this cell and run it. A runner-up can scrape a pass, so aim for scores near 1.
+# <slide more>**The shape of a fit shows what the penalty believes. Only held-out error is evidence.**</slide>
+#
+# Now put your four choices in this cell and run it. A runner-up can scrape a pass, so aim for scores near 1.
 
 # %% tags=["claim"]
 lowest = {
@@ -195,9 +197,9 @@ show(
 )
 
 # %% [markdown]
-# A is **grouped**, with two live groups out of twelve. B is **dense**: every weight counts. C is **piecewise constant**, four flat stretches, and D is **sparse**, with six columns that matter. C has no zero weights at all, which is why the lasso was lost, yet it is the simplest of the four: four levels and three break points describe it. B has no short description, and 60 rows cannot pin down 72 unrelated numbers under any penalty.
+# <slide>A is **grouped**, with two live groups out of twelve. B is **dense**: every weight counts. C is **piecewise constant**, four flat stretches, and D is **sparse**, with six columns that matter.</slide> <slide more>C has no zero weights at all, which is why the lasso was lost, yet it is the simplest of the four: four levels and three break points describe it.</slide> B has no short description, and 60 rows cannot pin down 72 unrelated numbers under any penalty.
 #
-# One sample may be luck. We repeat the contest on twelve more draws of each mystery, in both rounds. A fifth contestant is told nothing, and takes the lowest validation error among all 44 candidates.
+# <slide lead>One sample may be luck. We repeat the contest on twelve more draws of each mystery, in both rounds. A fifth contestant is told nothing, and takes the lowest validation error among all 44 candidates.</slide>
 
 
 # %%
@@ -242,9 +244,9 @@ show(
 )
 
 # %% [markdown]
-# In the clear round every penalty wins its own row and fails somewhere else, and validation nearly always finds the winner. In the noisy round it picks a wrong one in about three draws of ten, mostly on the dense and the sparse mystery. Yet its score stays below 1.6, because the penalties that it confuses are those that predict about equally well. **Validation finds a good predictor long before it finds the true structure.** So "the lasso won" is weak evidence that the truth is sparse.
+# <slide>In the clear round every penalty wins its own row and fails somewhere else, and validation nearly always finds the winner. In the noisy round validation picks a wrong penalty in about three draws of ten, mostly on the dense and the sparse mystery.</slide> <slide more>Yet its score stays below 1.6, because the penalties that it confuses are those that predict about equally well.</slide> <slide>**Validation finds a good predictor long before it finds the true structure.** So "the lasso won" is weak evidence that the truth is sparse.</slide>
 #
-# And a structure can only win if it is *on your list*. Cross-validation ranks the assumptions that you offer, but cannot suggest one. Somebody had to ask whether the order of the columns meant anything.
+# <slide more>And a structure can only win if it is *on your list*. Cross-validation ranks the assumptions that you offer, but cannot suggest one.</slide> Somebody had to ask whether the order of the columns meant anything.
 
 # %% tags=["claim"]
 again = {
@@ -262,13 +264,13 @@ for each, draws in [(leagues, 12), (again, 3)]:
 #
 # *About 40 minutes.*
 #
-# From here on there is no oracle. The Tecator data give the absorbance of meat samples at 100 wavelengths, and their fat content by chemistry. The order of a study's decisions is what makes its final number believable.
+# <slide>From here on there is no oracle. The Tecator data give the absorbance of meat samples at 100 wavelengths, and their fat content by chemistry. The order of a study's decisions is what makes its final number believable.</slide>
 #
 # ### 1. Write the plan, and split
 #
-# Suppose that a meat packer will give up the chemistry if the **root mean squared error** (RMSE) on new samples is under 2 percentage points of fat. They also ask how often there will be a *gross miss*, of over twice that. The **baseline**, the model to beat, is to predict the mean. We will choose everything by five-fold cross-validation on three quarters of the rows, and open the last quarter once. The loader has dropped 22 repeated rows, which could have landed on both sides.
+# <slide>Suppose that a meat packer will give up the chemistry if the **root mean squared error** (RMSE) on new samples is under 2 percentage points of fat. They also ask how often there will be a *gross miss*, of over 4. The **baseline**, the model to beat, is to predict the mean.</slide> <slide lead>We will choose everything by five-fold cross-validation on three quarters of the rows, and open the last quarter once. Our copy omits 22 repeated rows, which could have landed on both sides.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 from sklearn.model_selection import KFold, train_test_split
 
 spectra, fat = (table.to_numpy() for table in data.tecator())
@@ -279,7 +281,7 @@ print(f"{len(y_train)} samples to work with, {len(y_test)} locked away")
 # %% [markdown]
 # ### 2. Look at the training rows
 #
-# The spectra differ mostly by an overall level. **Normalizing** a spectrum, that is, subtracting its own mean and dividing by its own standard deviation, leaves only its shape. This uses one row at a time, so it cannot leak.
+# <slide>The spectra differ mostly by an overall level. **Normalizing** a spectrum, that is, subtracting its own mean and dividing by its own standard deviation, leaves only its shape. This uses one row at a time, so it cannot leak.</slide>
 
 
 # %%
@@ -308,11 +310,11 @@ show(
 )
 
 # %% [markdown]
-# Fatty samples have a bump near 930 nm. Neighbouring wavelengths are almost copies of each other, which speaks for ridge; a single bump speaks for the lasso. Both go on the list.
+# <slide more>Fatty samples have a bump near 930 nm. Neighbouring wavelengths are almost copies of each other, which speaks for ridge; a single bump speaks for the lasso. We try both.</slide>
 #
 # ### 3. Compare, and read the residuals
 #
-# For each candidate we keep the **out-of-fold predictions**: each row as predicted by the model that did not train on it. They give the validation error, and they also show *where* a model goes wrong. Standardizing the columns does pool rows, so it happens inside each fold.
+# <slide>For each candidate we keep the **out-of-fold predictions**: each row as predicted by the model that did not train on it. They give the validation error, and also show *where* a model goes wrong. Standardizing the columns does pool rows, so it happens inside each fold.</slide>
 
 
 # %%
@@ -370,15 +372,15 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) About 2.4 as measured and 2.0 normalized, with either penalty. (2) At every good λ the residuals form an arch. A large λ does not straighten it, and a tiny one only buries it in scatter.
+# (1) <slide>The lowest RMSE is about 2.4 as measured and 2.0 normalized, with either penalty.</slide> (2) At every good λ the residuals form an arch. A large λ does not straighten it, and a tiny one only buries it in scatter.
 #
 # </details>
 #
-# **The features matter more than the penalty here**, as they do on most splits of these samples, though not all. So we take normalized spectra and ridge, which has no selection to explain. But its residuals form an arch, and no λ removes it: a penalty chooses among linear models, and the relation is bent.
+# <slide more>**The features matter more than the penalty here**, as they do on most splits of these samples, though not all. So we take normalized spectra and ridge, which has no selection to explain. But its residuals form an arch, and no λ removes it: a penalty chooses among linear models, and the relation is bent.</slide>
 #
 # ### 4. Mend the model
 #
-# The cheapest way to allow a bend is to pass ridge's prediction through a parabola, fitted to the same training rows. This is a new candidate, so it goes through the same folds, parabola and all.
+# <slide lead>The cheapest way to allow a bend is to pass ridge's prediction through a parabola, fitted to the same training rows. This is a new candidate, so it goes through the same folds, parabola and all.</slide>
 
 
 # %%
@@ -399,7 +401,7 @@ def bent_errors(X, y):
     return rmse(y - predictions)
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 bent = bent_errors(X_train, y_train)
 best_lam = lams[bent.argmin()]
 print(f"validation RMSE {bent.min():.2f} at λ = {best_lam:.2g}")
@@ -425,19 +427,19 @@ for split in range(6):
 assert 4 <= normalizing_wins < 6
 
 # %% [markdown]
-# That too gains more than the choice between ridge and lasso did. It is the best of our 140 candidates (five recipes at 28 values of λ), though [lesson 18](18_kernels_and_gaussian_processes.ipynb) finds a better bend. We also thought of the parabola by staring at residuals on these same folds, so the winning error has been selected for looking good. This is what the locked rows are for.
+# <slide>Like normalizing, the parabola gains more than the choice between ridge and lasso. It is the best of our 140 candidates (five recipes at 28 values of λ).</slide> [Lesson 18](18_kernels_and_gaussian_processes.ipynb) finds a better bend. <slide more>We thought of the parabola by staring at residuals on these same folds, so the winning error has been selected for looking good. This is what the locked rows are for.</slide>
 #
 # ### 5. Open the test set, once
 #
-# We refit on all the training rows and predict the other 49.
+# <slide lead>We refit on all the training rows and predict the other 49.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 misses = y_test - fat_model(X_train, y_train, X_test, best_lam)
 print(f"test RMSE {rmse(misses):.1f}, baseline {rmse(y_test - y_train.mean()):.1f}")
 print(f"worst miss {np.abs(misses).max():.1f}")
 
 # %% [markdown]
-# So few rows give an uncertain answer, and the report needs an interval. The usual one for an RMSE is the **bootstrap**: draw 49 of the misses with replacement, recompute the RMSE, repeat, and keep the middle 95%. For gross misses we need only count. The **exact binomial interval**, due to Clopper and Pearson, keeps every rate under which our count would not be in the outer 2.5% on either side.
+# <slide more>So few rows give an uncertain answer, and the report needs an interval. The usual one for an RMSE is the **bootstrap**: draw 49 of the misses with replacement, recompute the RMSE, repeat, and keep the middle 95%.</slide> <slide lead>For gross misses we need only count. The **exact binomial interval**, due to Clopper and Pearson, keeps every rate under which our count would not be in the outer 2.5% on either side.</slide>
 
 # %%
 from scipy.stats import binomtest
@@ -452,14 +454,14 @@ def gross_miss_interval(misses):
     return np.array(binomtest(np.sum(np.abs(misses) > 4), len(misses)).proportion_ci())
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 print("RMSE, by the bootstrap: {:.1f} to {:.1f}".format(*bootstrap_interval(misses)))
 print("rate of gross misses:   {:.0%} to {:.0%}".format(*gross_miss_interval(misses)))
 
 # %% [markdown]
 # ### 6. Find out what you cannot claim
 #
-# The first interval lies wholly under 2, which seems to settle the matter. But "95%" is a promise about repeated studies, and we can test it. With the recipe frozen, we repeat the study on 200 other splits, and count how often each interval contains the value for all their test rows together.
+# <slide>The RMSE's interval lies wholly under 2, which seems to settle the matter. But "95%" is a promise about repeated studies, and we can test it. With the recipe frozen, we repeat the study on 200 other splits, and count how often each interval contains the value for all their test rows together.</slide>
 
 
 # %%
@@ -505,9 +507,9 @@ show(
 )
 
 # %% [markdown]
-# The bootstrap's "95%" holds only three times in four, and it nearly always errs by being too hopeful. A few rare samples are missed very badly and supply much of the squared error. Most sets of 49 hold none of the worst, and **the bootstrap can only reshuffle errors that it has seen**. The exact interval keeps its promise, because a count does not care how large a miss is. It allows for the unseen: if 7% of samples were gross misses, 49 in a row would still escape with probability $0.93^{49}$, about 3%. We report that one.
+# <slide more>The bootstrap's "95%" holds only three times in four, and it nearly always errs by being too hopeful.</slide> <slide>A few rare samples are missed very badly and supply much of the squared error. Most sets of 49 hold none of the worst, and **the bootstrap can only reshuffle errors that it has seen**. The exact interval keeps its promise, because a count does not care how large a miss is.</slide> It allows for the unseen: if 7% of samples were gross misses, 49 in a row would still escape with probability $0.93^{49}$, about 3%. <slide more>We report the exact interval.</slide>
 #
-# The packer will also ask which wavelengths matter, and the lasso seems ready to say. Before quoting it, we refit it to 30 bootstrap samples of the training rows.
+# <slide lead>The packer will also ask which wavelengths matter, and the lasso seems ready to say. We first refit it to 30 bootstrap samples of the training rows.</slide>
 
 # %% tags=["claim"]
 others = np.array([misses_on(split) for split in range(201, 401)])
@@ -541,21 +543,21 @@ show(
 )
 
 # %% [markdown]
-# Some regions, and even a few single wavelengths, recur in nearly every refit. But there is no one list that the report could name.
+# <slide more>Some regions, and even a few single wavelengths, recur in nearly every refit. But there is no one list that the report could name.</slide>
 #
 # ### 7. Report
 #
-# > **Aim.** To predict the fat content of chopped meat from its spectrum, with an RMSE under 2 percentage points, and to count misses of over 4.
+# > <slide>**Aim.** To predict the fat content of chopped meat from its spectrum, with an RMSE under 2 percentage points, and to count misses of over 4.</slide>
 # >
-# > **Split.** Of 193 distinct samples from a Tecator Infratec analyser (22 repeats removed), we set 49 aside at random. All scaling and fitting for the choice took place inside five folds of the rest.
+# > <slide more>**Split.** Of 193 distinct samples from a Tecator Infratec analyser (22 repeats removed), we set 49 aside at random. All scaling and fitting for the choice took place inside five folds of the rest.</slide>
 # >
-# > **Choice.** Ridge regression on normalized spectra, with standardized columns and λ = 0.001, followed by a parabola. Ridge assumes that the signal is spread over similar wavelengths. This was the best of our 140 candidates. The lasso did about as well as ridge, and we added the parabola after seeing curved validation residuals.
+# > <slide>**Choice.** Ridge regression on normalized spectra, with standardized columns and λ = 0.001, followed by a parabola. Ridge assumes that the signal is spread over similar wavelengths. This was the best of our 140 candidates. The lasso did about as well as ridge, and we added the parabola after seeing curved validation residuals.</slide>
 # >
-# > **Result.** Test RMSE was 1.5 points, against 11.5 for predicting the mean. No sample was missed by over 4 points (exact 95% interval for the rate, 0 to 7%). On the test rows, the aim is met.
+# > <slide>**Result.** Test RMSE was 1.5 points, against 11.5 for predicting the mean. No sample was missed by over 4 points (exact 95% interval for the rate, 0 to 7%). On the test rows, the aim is met.</slide>
 # >
-# > **Limits.** Rare samples are missed badly. Over 200 further splits the RMSE was 1.6, and about one split in ten exceeded the limit, so keep spot checks by chemistry. Earlier lessons used these samples, so the test rows are not quite strangers. We know nothing about another instrument, other meats, or fat above 50%. The weights do not identify which wavelengths matter.
+# > <slide>**Limits.** Rare samples are missed badly. Over 200 further splits the RMSE was 1.6, and about one split in ten exceeded the limit, so keep spot checks by chemistry. Earlier lessons used these samples, so the test rows are not quite strangers. We know nothing about another instrument, other meats, or fat above 50%. The weights do not identify which wavelengths matter.</slide>
 #
-# Here is the rubric by which a report is marked, this one or yours. None of its points is for a low error.
+# <slide lead>This rubric marks a report, ours or yours. None of its points is for a low error.</slide>
 #
 # | Criterion | 2 points | 1 point |
 # |:--|:--|:--|
@@ -578,7 +580,9 @@ assert lams[rmse(y_train - predicted["as measured", 0]).argmin()] < 1e-4
 #
 # *About 30 minutes, and longer with your own file.*
 #
-# This part runs by itself, on any CSV file with a header and one row per case. Drag your file into Jupyter's file list, and set `PATH` to its name in quotes. `TARGET` is the column to predict, which may hold numbers or any number of classes. Until you change them, we use 400 *simulated* flats to let. Try `"lift"` for two classes and `"district"` for five.
+# <slide>The last study takes any CSV file with a header and one row per case. Our stand-in is 400 *simulated* flats, whose rent we predict from area, district and more.</slide>
+#
+# This part runs by itself. Drag your file into Jupyter's file list, and set `PATH` to its name in quotes. `TARGET` is the column to predict: numbers, or any number of classes. For the flats, try `"lift"` for two classes and `"district"` for five.
 
 # %%
 from types import SimpleNamespace
@@ -615,7 +619,7 @@ print(*notes, sep="\n")
 #
 # </details>
 #
-# We split at once, and look at how each column of the training rows was read.
+# <slide more>We split at once, and look at how each column of the training rows was read.</slide>
 
 # %%
 mine.has_classes = mine.y.dtype != float or mine.y.nunique() == 2
@@ -634,9 +638,9 @@ for name, column in [*mine.X_train.items(), (mine.y.name, mine.y_train)]:
     print(f"{name:>20} {column.isna().sum():4} gaps   {read_as}")
 
 # %% [markdown]
-# Check that list for impossible values, and for one category spelt in two ways. Then ask three questions that no program can answer. **Would each column be known at the time of prediction?** A deposit of three months' rent predicts the rent perfectly. **Is each number a quantity?** A row number is not, and nor is −999 for "unknown". **Are the rows independent?** If they repeat people or follow time, replace our random splits with the grouped or forward ones of lesson 07.
+# Look for impossible values, and for one category spelt in two ways. <slide>Then ask three questions that no program can answer. **Would each column be known at the time of prediction?** A deposit of three months' rent predicts the rent perfectly. **Is each number a quantity?** A row number is not, and nor is −999 for "unknown". **Are the rows independent of each other?** If they repeat people or follow time, replace our random splits with the grouped or forward ones of lesson 07.</slide>
 #
-# Next, a gap among numbers is **imputed**, or filled in, with the median. A text column is **one-hot coded**: it becomes one 0/1 column per category, and "missing" is a category too. We leave those columns unscaled, so that a rare category, with little evidence behind it, is shrunk the most. Medians, scales and the list of categories are all learned from rows, so they go inside the pipeline.
+# <slide>A gap among numbers is **imputed**, or filled in, with the median. A text column is **one-hot coded**: it becomes one 0/1 column per category, and "missing" is a category too.</slide> We leave those columns unscaled, so that a rare category, with little evidence behind it, is shrunk the most. <slide more>Medians, scales and the list of categories are all learned from rows, so they go inside the pipeline.</slide>
 
 # %%
 from sklearn.compose import make_column_selector, make_column_transformer
@@ -651,7 +655,7 @@ prepare = make_column_transformer(
 )
 
 # %% [markdown]
-# Ridge and the lasso then compete at eight strengths, under squared error for a number and log loss for classes. scikit-learn's `Lasso` can fail to converge when columns are near copies, as in a spectrum, so we give our exact `fit` the two methods that a pipeline needs.
+# <slide lead>Ridge and the lasso compete at eight strengths, under squared error for a number and log loss for classes.</slide> scikit-learn's `Lasso` can fail to converge when columns are near copies, as in a spectrum, so we give our exact `fit` the two methods that a pipeline needs.
 
 # %%
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -742,9 +746,11 @@ show(
 )
 
 # %% [markdown]
-# For the flats, both curves are level on the left. With about 290 training rows and 16 columns there is little variance to remove, and "the penalty hardly mattered" is a finding to report. If your curve is still falling at either end, widen `strengths`: raw spectra need values far below 0.001.
+# <slide>For the flats, both curves are level on the left. With about 290 training rows and 16 columns there is little variance to remove, and "the penalty hardly mattered" is a finding to report.</slide> If your curve is still falling at either end, widen `strengths`: raw spectra need values far below 0.001.
 #
-# Make any changes now, for the next cells open the test set. They compare the model with the baseline row by row, so that rows which are hard for both do not blur the difference. These gains are lopsided, so their interval uses the **studentized bootstrap**: the mean plus or minus some standard errors, where resampling finds how many on each side.
+# Make any changes now, for the next cells open the test set.
+#
+# <slide>On the test set we compare model and baseline row by row, so that rows which are hard for both do not blur the difference. The model's gains are lopsided, so their interval uses the **studentized bootstrap**: the mean plus or minus some standard errors, where resampling finds how many on each side.</slide>
 
 # %% tags=["claim"]
 assert round(len(mine.y_train), -1) == 290 and by_class.shape == (1, 16) and labels[-1] == "area"
@@ -769,7 +775,7 @@ def interval_for_mean(gains):
     return gains.mean() - np.quantile(strays, [0.975, 0.025], method="weibull") * gains.std()
 
 
-# %%
+# %% slide="printout"
 baseline = (DummyClassifier if mine.has_classes else DummyRegressor)().fit(
     mine.X_train, mine.y_train
 )
@@ -786,9 +792,9 @@ else:
     print(f"RMSE {np.sqrt(ours.mean()):.6g}, against {np.sqrt(theirs.mean()):.6g}")
 
 # %% [markdown]
-# The simulated rents have noise with a standard deviation of 110, so an RMSE near that is as good as it gets. On fresh simulated flats the interval covers the true gain 93 to 96% of the time, for each of our three targets. But no bootstrap can see errors that your test rows lack, so if rare huge ones are possible, count gross misses as in Part 2.
+# <slide more>The simulated rents have noise with a standard deviation of 110, so an RMSE near that is as good as it gets.</slide> On fresh simulated flats the interval covers the true gain 93 to 96% of the time, for each of our three targets. <slide>But no bootstrap can see errors that your test rows lack, so if rare huge ones are possible, count gross misses as in Part 2.</slide>
 #
-# If the interval includes zero, you have not shown that the features help, however sensible the weights look. These lines are the Result paragraph of your report. The other four are yours to write.
+# <slide more>If the interval includes zero, you have not shown that the features help, however sensible the weights look.</slide> These lines are the Result paragraph of your report. The other four are yours to write.
 
 # %% tags=["claim"]
 assert 90 < np.sqrt(ours.mean()) < 135 and low > 0  # tests/test_own_data.py measures the coverage
