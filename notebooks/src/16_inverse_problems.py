@@ -3,7 +3,7 @@
 #
 # *When the data have lost the detail, how much can a penalty bring back, and how much does it make up?*
 #
-# A lens out of focus replaces each pixel by a weighted average of its neighbours. Then the sensor adds a little noise, here 2.5 grey levels on a scale from 0 to 255, which you can hardly see. We do both to a real photograph, so we know the blur exactly. That leaves 65,536 linear equations in 65,536 unknown pixels, and they have exactly one solution. Let us solve them.
+# <slide>A lens out of focus replaces each pixel by a weighted average of its neighbours. Then the sensor adds a little noise, here 2.5 grey levels on a scale from 0 to 255, which you can hardly see. We do both to a real photograph, so we know the blur exactly. That leaves 65,536 linear equations in 65,536 unknown pixels, and they have exactly one solution. Let us solve them.</slide>
 
 # %% change={"width, sigma, seed = 1.5, 2.5, 0": "width, sigma, seed = 1.2, 6, 1"}
 import numpy as np
@@ -86,9 +86,9 @@ show(
 )
 
 # %% [markdown]
-# The middle picture is no bug. Blur it, and you get the left one back. It fits the data perfectly, and its pixels are wrong by over a hundred million grey levels. The right one fits a little worse, and is a photograph.
+# <slide more>The middle picture is no bug. Blur it, and you get the left one back. It fits the data perfectly, and its pixels are wrong by over a hundred million grey levels. The right one fits a little worse, and is a photograph.</slide>
 #
-# Recovering a cause from its smoothed effect is an **inverse problem**. A CT scanner solves one, and so does a geologist with a seismometer. When tiny changes in the data make huge changes in the answer, the problem is called **ill-posed**. In the other lessons the weights were mostly a means to a prediction. Here the weights are the picture, and they are all that we want.
+# <slide>Recovering a cause from its smoothed effect is an **inverse problem**. A CT scanner solves one, and so does a geologist with a seismometer. When tiny changes in the data make huge changes in the answer, the problem is called **ill-posed**.</slide> In the other lessons the weights were mostly a means to a prediction. <slide more>Here the weights are the picture, and they are all that we want.</slide>
 
 # %% tags=["claim"]
 assert np.abs(blur(exact) - y).max() < 0.01 and exact.std() > 1e8 and y.size == 65536
@@ -105,9 +105,9 @@ assert 0 < d.min() < 1e-9 and np.abs(tikhonov(blur(camera), d, 0) - camera).max(
 #
 # ### Waves are its singular vectors
 #
-# String the true pixels into one long vector $w^\ast$. Each recorded pixel is a weighted sum of them, so $y = Xw^\ast + \text{noise}$, where row $i$ of $X$ holds the averaging weights around pixel $i$. This is a regression with $n = p = 65{,}536$ and no intercept. Its $X$ would fill 34 gigabytes, so we can neither store it nor ask for its SVD.
+# <slide>String the true pixels into one long vector $w^\ast$. Each recorded pixel is a weighted sum of them, so $y = Xw^\ast + \text{noise}$, where row $i$ of $X$ holds the averaging weights around pixel $i$. This is a regression with $n = p = 65{,}536$ and no intercept. Its $X$ would fill 34 gigabytes, so we can neither store it nor ask for its SVD.</slide>
 #
-# We need not. Blur a sine wave, and see what comes out.
+# We need not. <slide lead>Blur a sine wave, and see what comes out.</slide>
 
 # %% tags=["figure"]
 # Figure: three waves before and after the blur.
@@ -123,9 +123,9 @@ show(
 )
 
 # %% [markdown]
-# A symmetric average of shifted copies of a wave is the same wave, only weaker: $Xv_j = d_j v_j$. That is lesson 03's equation, with $u_j = v_j$. **The singular vectors of a blur are waves, and each singular value is the share of its wave that survives.** This needs the blur to be the same everywhere, even at the border, so ours wraps around from one side to the other. Part 2 counts the cost of that fiction.
+# <slide more>A symmetric average of shifted copies of a wave is the same wave, only weaker: $Xv_j = d_j v_j$. That is lesson 03's $Xv_j = d_j u_j$, with $u_j = v_j$.</slide> <slide>**The singular vectors of a blur are waves, and each singular value is the share of its wave that survives.** This needs the blur to be the same everywhere, even at the border, so ours wraps around from one side to the other.</slide> Part 2 counts the cost of that fiction.
 #
-# The **fast Fourier transform** (FFT) splits a picture into its waves in about a millisecond. So `fft2` does the job of $U^\top$, and `ifft2` that of $V$. A single bright point contains every wave with strength 1, which is why `response` can read off all the $d_j$ by blurring one.
+# <slide more>The **fast Fourier transform** (FFT) splits a picture into its waves in about a millisecond.</slide> So `fft2` does the job of $U^\top$, and `ifft2` that of $V$. A single bright point contains every wave with strength 1, which is why `response` can read off all the $d_j$ by blurring one.
 #
 # <details><summary>Why the code has complex numbers</summary>
 #
@@ -133,11 +133,11 @@ show(
 #
 # </details>
 #
-# Now we can see what went wrong. The strength of wave $j$ in the data is
+# <slide lead>Now we can see what went wrong. The strength of wave $j$ in the data is</slide>
 #
 # $$u_j^\top y = d_j\, v_j^\top w^\ast + \text{noise of size } \sigma,$$
 #
-# and the exact solution divides it by $d_j$.
+# <slide more>and the exact solution divides it by $d_j$.</slide>
 
 
 # %%
@@ -177,7 +177,7 @@ show(
 )
 
 # %% [markdown]
-# Up to about 0.2 cycles per pixel, dividing by $d_j$ restores the truth. Beyond that the data are mostly noise, while $d_j$ goes on falling, to a billionth for the finest diagonal wave. Without noise the exact solution would be right. With it, **the waves that we know least about are the ones that we amplify most.**
+# <slide more>Up to about 0.2 cycles per pixel, dividing by $d_j$ restores the truth. Beyond that the data are mostly noise, while $d_j$ goes on falling, to a billionth for the finest diagonal wave.</slide> <slide>Without noise the exact solution would be right. With noise, **the waves that we know least about are the ones that we amplify most.**</slide>
 
 # %% tags=["claim"]
 signal = by_frequency(strengths(blur(camera)))
@@ -186,13 +186,13 @@ assert 0.19 < frequency[np.argmax(signal < sigma)] < 0.25 and round(8 * y.size**
 # %% [markdown]
 # ### Tikhonov's filter
 #
-# Lesson 03 has the cure: multiply each term by a shrinkage factor. In this field ridge is called **Tikhonov regularization**, and the list of factors is a **filter**. We allow one novelty. Ridge's $\lVert w\rVert^2$ says that dark pictures are plausible, which is an odd belief. A better one is that neighbouring pixels are alike, so let $Dw$ list the difference between each pixel and the next, down and across, and penalize $\frac{\lambda}{2}\lVert Dw\rVert^2$. The solution satisfies $(X^\top X + n\lambda D^\top D)\hat w = X^\top y$.
+# <slide>Lesson 03 has the cure: multiply each wave by a shrinkage factor. In this field ridge is called **Tikhonov regularization**, and the list of factors is a **filter**.</slide> We allow one novelty. <slide>Ridge's $\lVert w\rVert^2$ says that dark pictures are plausible, which is an odd belief. A better one is that neighbouring pixels are alike, so let $Dw$ list the difference between each pixel and the next, down and across, and penalize $\frac{\lambda}{2}\lVert Dw\rVert^2$. The solution satisfies $(X^\top X + n\lambda D^\top D)\hat w = X^\top y$.</slide>
 #
-# Taking differences is also the same operation everywhere, so $D^\top D$ too just multiplies wave $j$ by a number, its price $m_j$. The price is 0 for a flat picture and rises with frequency. Wave by wave, the equation says
+# <slide lead>Taking differences is also the same operation everywhere, so $D^\top D$ too just multiplies wave $j$ by a number, its price $m_j$. The price is 0 for a flat picture and rises with frequency. Wave by wave, the equation says</slide>
 #
 # $$\hat w = \sum_j \underbrace{\frac{d_j^2}{d_j^2 + n\lambda\, m_j}}_{s_j}\ \frac{u_j^\top y}{d_j}\, v_j.$$
 #
-# That is the one line of `tikhonov`, and plain ridge has every $m_j = 1$. Since only the product $n\lambda$ appears, we quote that throughout.
+# <slide more>Plain ridge, the penalty on size, has every $m_j = 1$. Since only the product $n\lambda$ appears, we quote that throughout.</slide> The formula is the one line of `tikhonov`.
 
 
 # %%
@@ -230,10 +230,10 @@ assert np.allclose(blur(y - blur(w)), 0.03 * gather(differences(w)))
 assert np.isclose(np.sum(w * gather(differences(w))), np.sum(differences(w) ** 2))
 
 # %% [markdown]
-# We score a restoration by its **miss**: the root mean squared distance from the true picture, in grey levels.
+# <slide lead>We score a restoration by its **miss**: the root mean squared distance from the true picture, in grey levels.</slide>
 
 
-# %%
+# %% slide="printout"
 def miss(w, truth):
     return np.sqrt(np.mean((w - truth) ** 2))
 
@@ -241,7 +241,7 @@ def miss(w, truth):
 print(f"Doing nothing misses by {miss(y, camera):.1f}, and ridge by {miss(restored, camera):.1f}.")
 
 # %% [markdown]
-# **Predict.** As λ rises, the grain will go. What will a λ that is far too large do to the picture? Is it the same for both penalties?
+# **Predict.** A small λ leaves the picture grainy. What will a λ that is far too large do to the picture? Is it the same for the penalties on size and on differences?
 
 # %% tags=["figure"]
 # Explorer: the restored picture, and the filter that made it.
@@ -274,11 +274,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) Between 10 and 11 for both, near nλ = 0.01. The sky is mottled, and a faint echo runs along the coat. (2) Both blur the picture again. The penalty on size also halves its brightness, while differences leave the average alone, as a free intercept would.
+# (1) <slide>The smallest miss is between 10 and 11 for both penalties, near nλ = 0.01. The sky is mottled, and a faint echo runs along the coat.</slide> (2) <slide more>At nλ = 1 both blur the picture again. The penalty on size also halves its brightness, while differences leave the average alone, as a free intercept would.</slide>
 #
 # </details>
 #
-# **λ sets the finest detail that you are willing to believe.** At its best the filter spends about 11,000 degrees of freedom on 65,536 pixels, and gives up on the rest. The echoes beside edges, called **ringing**, are the price: a sharp edge needs fine waves to cancel the ripples of the coarse ones.
+# <slide>**λ sets the finest detail that you are willing to believe.** At its best the filter spends about 11,000 degrees of freedom on 65,536 pixels, and gives up on the rest. The echoes beside edges, called **ringing**, are the price: a sharp edge needs fine waves to cancel the ripples of the coarse ones.</slide>
 
 # %% tags=["claim"]
 for prices in penalties.values():
@@ -295,7 +295,7 @@ for prices in penalties.values():
 #
 # ### Three rules
 #
-# We found the best λ by comparing with the sharp photograph. Whoever has that does not need to deblur. Three classic rules use only $y$, and each needs at most three numbers for each λ: the mean squared residual, the size of the penalty, and the degrees of freedom $\operatorname{df} = \sum_j s_j$. The residual keeps the share $1 - s_j$ of each wave, so all three come from one FFT.
+# <slide>We found the best λ by comparing with the sharp photograph. Whoever has that does not need to deblur. Three classic rules use only $y$, and each needs at most three numbers for each λ: the mean squared residual, the size of the penalty, and the degrees of freedom $\operatorname{df} = \sum_j s_j$.</slide> The residual keeps the share $1 - s_j$ of each wave, so all three come from one FFT.
 
 # %%
 n_lams = np.logspace(-6, 1, 43)
@@ -311,15 +311,15 @@ def summaries(y, d, prices):
 
 
 # %% [markdown]
-# **The discrepancy principle.** The true picture would leave a residual of size σ, so a restoration that leaves less has fitted noise. Choose the λ at which the mean squared residual equals $\sigma^2$. You must know σ.
+# <slide>**The discrepancy principle.** The true picture would leave a residual of size σ, so a restoration that leaves less has fitted noise. Choose the λ at which the mean squared residual equals $\sigma^2$. You must know σ.</slide>
 #
-# **The L-curve.** Plot the penalty against the residual, on log axes. Down one arm, raising λ removes amplified noise at almost no cost in fit. Along the other it ruins the fit for little gain. Choose the corner, where the curve bends most.
+# <slide>**The L-curve.** Plot the penalty against the residual, on log axes. Down one arm, raising λ removes amplified noise at almost no cost in fit. Along the other it ruins the fit for little gain. Choose the corner, where the curve bends most.</slide>
 #
-# **Generalized cross-validation** (GCV). Lesson 07 showed that a left-out residual is the training residual divided by $1 - L_{ii}$, and that the leverages add up to the degrees of freedom. Replace each by their average, and minimize
+# <slide lead>**Generalized cross-validation** (GCV). Lesson 07 showed that a left-out residual is the training residual divided by $1 - L_{ii}$, and that the leverages $L_{ii}$ add up to the degrees of freedom. Replace each by their average, and minimize</slide>
 #
 # $$\operatorname{GCV}(\lambda) = \frac{\lVert y - X\hat w\rVert^2/n}{(1 - \operatorname{df}/n)^2}.$$
 #
-# Our blur treats all pixels alike, so here the leverages are equal, and GCV is exactly leave-one-out.
+# <slide more>Our blur treats all pixels alike, so here the leverages are equal, and GCV is exactly leave-one-out.</slide>
 
 
 # %%
@@ -363,7 +363,7 @@ show(
 )
 
 # %% [markdown]
-# All three land near the best value. But this has been a very polite test. We made the data with the same model that we inverted, which people in this field call an **inverse crime**. In practice σ is a guess, neighbouring pixels may share their noise, and no lens wraps around.
+# <slide more>All three rules land near the best value.</slide> <slide>But this has been a very polite test. We made the data with the same model that we inverted, which people in this field call an **inverse crime**. In practice σ is a guess, neighbouring pixels may share their noise, and no lens wraps around.</slide>
 
 
 # %%
@@ -426,7 +426,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# A low σ sends the discrepancy principle to a miss of over 40. Correlated noise sends GCV to the end of the grid. With no wrapping both fail, and only the L-curve beats doing nothing. But with the penalty on size, the L-curve misses by more than 25 although the model is right.
+# <slide lead>A low σ sends the discrepancy principle to a miss of over 40. Correlated noise sends GCV to the end of the grid. With no wrapping both fail, and only the L-curve beats doing nothing.</slide> But with the penalty on size, the L-curve misses by more than 25 although the model is right.
 #
 # </details>
 
@@ -445,9 +445,9 @@ show(
 )
 
 # %% [markdown]
-# **Each rule has its own way to fail.** The discrepancy principle trusts σ, and under this much blur the residual is so flat in λ that a σ too low by a fifth moves λ by powers of ten. GCV trusts the noise to be independent: shared noise helps to predict a left-out pixel, so GCV keeps it. This is lesson 07's leak between near copies. A wrong border looks like signal to both. The L-curve survives these faults here, but nothing ties its corner to the smallest miss. With the penalty on size it does worse than no deblurring at all, and under a milder blur a wrong border can fool it too.
+# <slide>**Each rule has its own way to fail.** The discrepancy principle trusts σ, and under this much blur the residual is so flat in λ that a σ too low by a fifth moves λ by powers of ten. GCV trusts the noise to be independent: shared noise helps to predict a left-out pixel, so GCV keeps it.</slide> This is lesson 07's leak between near copies. <slide>A wrong border looks like signal to both GCV and the discrepancy principle. The L-curve survives these faults here, but nothing ties its corner to the smallest miss. With the penalty on size it does worse than no deblurring at all, and under a milder blur a wrong border can fool it too.</slide>
 #
-# So compute all three, and when they disagree by powers of ten, suspect the model, and mend it. This border is easily mended: tile the picture with its mirror images, so that it does wrap around, and GCV and the discrepancy principle work again. With the penalty on differences, lean toward the larger λ, for the left wall of the valley is much the steeper.
+# <slide>So compute all three rules, and when they disagree by powers of ten, suspect the model, and mend it. Our border is easily mended: tile the picture with its mirror images, so that it does wrap around, and GCV and the discrepancy principle work again.</slide> With the penalty on differences, lean toward the larger λ, for the left wall of the valley is much the steeper.
 
 # %% tags=["claim"]
 for fault, penalty, failing in [
@@ -521,11 +521,11 @@ assert np.isclose(summaries(y, d, 1)[0, 24], miss(blur(restored), y) ** 2)
 #
 # ### Total variation keeps edges
 #
-# A filter can only rescale the waves that arrived. To get back those that drowned, we need a belief that links them to the survivors, such as "pictures are flat patches with sharp edges". Squared differences believe the opposite: a jump of 100 costs 10,000 if taken at once, and 1,000 as ten steps of 10. Absolute differences charge 100 either way. Their sum is the **total variation**, which lesson 11 applies to a time series:
+# <slide>A filter can only rescale the waves that arrived. To get back those that drowned, we need a belief that links them to the survivors, such as "pictures are flat patches with sharp edges".</slide> <slide lead>Squared differences believe the opposite: a jump of 100 costs 10,000 if taken at once, and 1,000 as ten steps of 10. Absolute differences charge 100 either way. Their sum is the **total variation**, which lesson 11 applies to a time series. With it we minimize</slide>
 #
 # $$\frac{1}{2n}\lVert y - Xw\rVert^2 + \lambda\lVert Dw\rVert_1.$$
 #
-# This is a lasso on the jumps, and has no closed form. But we can solve each half. The **alternating direction method of multipliers** (ADMM) keeps a separate copy of the jumps, and repeats three steps until the copy agrees with the picture.
+# <slide more>This is a lasso on the jumps, and has no closed form.</slide> But we can solve each half. <slide lead>The **alternating direction method of multipliers** (ADMM) keeps a separate copy of the jumps, and repeats three steps until the copy agrees with the picture.</slide>
 #
 # 1. Fit the data, while pulling $Dw$ toward the copy. That is Tikhonov's filter with a target other than zero.
 # 2. Make a new copy by soft-thresholding the picture's jumps.
@@ -570,7 +570,7 @@ for threshold in [3, 10]:
     assert np.abs(ours - general.x[:12]).max() < 0.02
 
 # %% [markdown]
-# Now a contest, on the photograph and on a close-up of gravel. To compare the beliefs and not the tuning, each method gets its best λ, chosen with the truth.
+# <slide>Now a contest, on the photograph and on a close-up of gravel. To compare the beliefs and not the tuning, each method gets its best λ, chosen with the truth.</slide>
 
 
 # %%
@@ -598,9 +598,9 @@ show(
 )
 
 # %% [markdown]
-# On the cameraman, total variation removes the ringing and the mottle together. On gravel it loses, and turns round stones into blocks, which are square because we charge separately for jumps down and across. **A penalty wins where its belief is true**, and at this scale gravel has hardly any flat patches.
+# <slide>On the cameraman, total variation removes the ringing and the mottle together. On gravel it loses, and turns round stones into blocks, which are square because we charge separately for jumps down and across. **A penalty wins where its belief is true**, and at this scale gravel has hardly any flat patches.</slide>
 #
-# Nor is L1 a virtue in itself. Put it on these pixels, and it has nothing to work with: they stay above zero, so $\lVert w\rVert_1$ is just the total brightness, the same for the sharp picture and the blurred one. L1 helps when it is applied to something that is mostly zero.
+# Nor is L1 a virtue in itself. Put it on the pixels themselves, and it has nothing to work with: they stay above zero, so $\lVert w\rVert_1$ is just the total brightness, the same for the sharp picture and the blurred one. L1 helps when it is applied to something that is mostly zero.
 
 # %% tags=["claim"]
 assert np.isclose(np.abs(camera).sum(), np.abs(blur(camera)).sum())
@@ -614,7 +614,7 @@ for name in ["camera", "gravel"]:
 # %% [markdown]
 # ### Compressed sensing
 #
-# When the belief is exactly true, it can do something startling. Take $p = 128$ unknowns, of which only $k$ are not zero, and measure $n$ random weighted sums of them, without noise. With $n < p$, infinitely many $w$ fit exactly. Ridge with λ near zero picks the shortest. The lasso picks the one with the least $\lVert w\rVert_1$, which is called **basis pursuit**. Writing $w$ as a positive part minus a negative part makes that a linear program.
+# <slide>When a penalty's belief is exactly true, it can do something startling. Take $p = 128$ unknowns, of which only $k$ are not zero, and measure $n$ random weighted sums of them, without noise. With $n < p$, infinitely many $w$ fit exactly. Ridge with λ near zero picks the shortest. The lasso picks the one with the least $\lVert w\rVert_1$, which is called **basis pursuit**.</slide> Writing $w$ as a positive part minus a negative part makes that a linear program.
 
 # %%
 from scipy.optimize import linprog
@@ -634,7 +634,7 @@ def sensing(n, k, draw=0, p=128):
 
 
 # %% [markdown]
-# **Predict.** There are 8 spikes, and we are not told where. As measurements are added, will L1's error fade gradually? How many will it need to be exactly right?
+# **Predict.** There are $k = 8$ spikes, and we are not told where. As measurements are added, will L1's error fade gradually? How many will it need to be exactly right?
 
 # %% tags=["figure"]
 # Explorer: the two solutions that fit the measurements exactly, against the true spikes.
@@ -667,11 +667,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) L1 is badly wrong, and then, by 40 measurements, it is exact. L2 only creeps toward the spikes. (2) Twice the spikes need fewer than twice the measurements.
+# (1) <slide>L1 is badly wrong, and then, by 40 measurements, it is exact. L2 only creeps toward the spikes.</slide> (2) <slide more>Twice the spikes need fewer than twice the measurements.</slide>
 #
 # </details>
 #
-# Was that draw lucky? We find the turning point for many draws, and compare it with a prediction from geometry.
+# <slide lead>Was that draw lucky? For many draws we find the turning point, the $n$ at which L1 becomes exact, and compare it with a prediction from geometry.</slide>
 #
 # <details><summary>Where the prediction comes from</summary>
 #
@@ -722,7 +722,7 @@ show(
 )
 
 # %% [markdown]
-# **Above a sharp threshold L1 recovers a sparse signal exactly, and below it L1 fails.** Eight spikes need about 31 measurements, not 128. This is **compressed sensing**. With a little noise, "exact" becomes "close". The threshold is for random measurements, in which no two unknowns look alike. Blurred neighbours do, so spikes that lie close together can be lost well above it. And as the signal fills up, the threshold climbs to $p$, and L1 buys nothing.
+# <slide>**Above a sharp threshold L1 recovers a sparse signal exactly, and below it L1 fails.** Eight spikes need about 31 measurements, not 128. This is **compressed sensing**. With a little noise, "exact" becomes "close".</slide> <slide>The threshold is for random measurements, in which no two unknowns look alike. Blurred neighbours do, so spikes that lie close together can be lost well above it. And as the signal fills up, the threshold climbs to $p$, and L1 buys nothing.</slide>
 
 # %% tags=["claim"]
 gaps = needed - np.array([predicted_need(k) for k in counts])[:, None]
@@ -745,7 +745,7 @@ assert 1e-4 < abs(basis_pursuit(X, X @ w + noise[0, :60] / 50) - w).max() < 0.05
 # %% [markdown]
 # ### What a prior invents
 #
-# A sharp result looks like a sure one. To see how little it proves, take two scenes, each a single row of pixels: a flat-topped bar, and a soft hill with the same mass and spread. Blur them heavily, add noise with σ = 1, and restore each with both penalties.
+# <slide>A sharp result looks like a sure one. To see how little it proves, take two scenes, each a single row of pixels: a flat-topped bar, and a soft hill with the same mass and spread. Blur them heavily, add noise with σ = 1, and restore each with both penalties.</slide>
 
 # %%
 position = np.arange(-64, 64)[None]
@@ -784,9 +784,9 @@ show(
 )
 
 # %% [markdown]
-# The two blurred scenes differ by less than a quarter of σ at every pixel, and all four restorations fit their data to about σ. Position and mass come from the measurements. **Where the data are silent, the shape comes from the penalty**, and it looks just as convincing when it is wrong. A penalty learned from a million photographs can supply far more lifelike detail, with no more evidence behind it.
+# <slide>The two blurred scenes differ by less than a quarter of σ at every pixel, and all four restorations fit their data to about σ. Position and mass come from the measurements. **Where the data are silent, the shape comes from the penalty**, and it looks just as convincing when it is wrong.</slide> <slide>A penalty learned from a million photographs can supply far more lifelike detail, with no more evidence behind it.</slide>
 #
-# So before you believe a feature, try to do without it. Restore with a different penalty, or remove the feature, blur what is left, and see whether the residual gets worse than noise can explain.
+# <slide more>So before you believe a feature, try to do without it. Restore with a different penalty, or remove the feature, blur what is left, and see whether the residual gets worse than noise can explain.</slide>
 
 # %% tags=["claim"]
 assert np.abs(blur(bar - hill, 12)).max() < 0.25
