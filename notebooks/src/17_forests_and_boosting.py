@@ -3,7 +3,7 @@
 #
 # *Where is the λ in a model made of trees?*
 #
-# Washington's bike-share scheme wants to know how many bikes will be rented in an hour, given the clock, the calendar and the weather. We use the **forward folds** of lesson 07: each of the last four 30-day stretches of 2011 is forecast from the hours before it. To keep things quick, and to leave room for overfitting, a model gets only 700 of those hours.
+# <slide>Washington's bike-share scheme wants to know how many bikes will be rented in an hour, given the clock, the calendar and the weather.</slide> <slide more>We use the **forward folds** of lesson 07: each of the last four 30-day stretches of 2011 is forecast from the hours before it.</slide> To keep things quick, and to leave room for overfitting, we limit the data. <slide more>Three models made of trees each get only 700 of those hours.</slide>
 
 # %%
 import numpy as np
@@ -69,7 +69,7 @@ show(
 )
 
 # %% [markdown]
-# All three have found the rush hours, though nobody told them to look. But the single tree's map is a patchwork, in which each patch repeats what happened in one training hour. The other two are built from *more* trees, and yet are calmer, and their typical miss (the root mean squared error) is roughly a quarter smaller. None of the three has a penalty. So what is holding them back?
+# <slide more>All three have found the rush hours, though nobody told them to look. But the single tree's map is a patchwork, in which each patch repeats what happened in one training hour.</slide> <slide>The forest and boosting are built from *more* trees, and yet are calmer, and their typical miss (the root mean squared error) is roughly a quarter smaller. None of the three has a penalty. So what is holding them back?</slide>
 
 # %% tags=["claim"]
 assert all(0.68 < misses[name] / misses["One tree"] < 0.82 for name in ("A forest", "Boosting"))
@@ -90,9 +90,9 @@ assert max(many) < 0.88 * tree
 #
 # ### Depth and leaf size
 #
-# A **decision tree** cuts the rows in two with a question such as "is the hour before 7?". It tries every column and every threshold, and keeps the cut that leaves the least squared error around the two means. Then it cuts each part again. The final parts are its **leaves**, and it predicts the mean of the leaf that a new row falls in. (With 0/1 labels that mean is a probability, so trees classify too.)
+# <slide>A **decision tree** cuts the rows in two with a question such as "is the hour before 7?". It tries every column and every threshold, and keeps the cut that leaves the least squared error around the two means. Then it cuts each part again. The final parts are its **leaves**, and it predicts the mean of the leaf that a new row falls in.</slide> (With 0/1 labels that mean is a probability, so trees classify too.)
 #
-# Left alone, it cuts until each leaf is fitted perfectly. We can limit its **depth**, the number of questions in a row, or set a smallest **leaf size**. Try both on the noisy sine of lesson 02.
+# <slide>Left alone, a tree cuts until each leaf is fitted perfectly. We can limit its **depth**, the number of questions in a row, or set a smallest **leaf size**. We try both on the noisy sine of lesson 02.</slide>
 
 
 # %%
@@ -168,11 +168,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# A depth near 3 works, and so does a leaf size near 10. With that leaf size both curves go flat, because the tree runs out of legal cuts before it runs out of depth.
+# <slide>A depth near 3 works, and so does a leaf size near 10.</slide> With that leaf size both error curves go flat, because the tree runs out of legal cuts before it runs out of depth.
 #
 # </details>
 #
-# **Depth and leaf size both do λ's job, on different assumptions.** Depth says that a few questions are enough, but lets a leaf rest on one odd row. Leaf size allows any amount of detail where rows are plentiful, and makes every prediction a mean of several.
+# <slide more>**Depth and leaf size both do λ's job, on different assumptions.** Depth says that a few questions are enough, but lets a leaf rest on one odd row. Leaf size allows any amount of detail where rows are plentiful, and makes every prediction a mean of several.</slide>
 
 # %% tags=["claim"]
 assert sine_trees[1][-1].get_n_leaves() > 115 and np.ptp(on_training[10][8:]) == 0
@@ -187,7 +187,7 @@ for rows in (80, 120, 300):
 # %% [markdown]
 # ### Averaging away the variance
 #
-# A deep tree has little bias and much variance, and averaging reduces variance. We have only one sample, so we imitate others. A **bootstrap** sample draws $n$ rows from ours with replacement, repeating some and missing about a third. Averaging one tree per bootstrap sample is called **bagging**. The `RandomForestRegressor` of the opening is this same loop.
+# <slide>A deep tree has little bias and much variance, and averaging reduces variance. We have only one sample, so we imitate others. A **bootstrap** sample draws $n$ rows from ours with replacement, repeating some and missing about a third. Averaging one tree per bootstrap sample is called **bagging**.</slide> The `RandomForestRegressor` of the opening is this same loop.
 
 
 # %%
@@ -199,11 +199,11 @@ def forest(X, y, X_new, m, **limits):
 
 
 # %% [markdown]
-# How much does it remove? Fix a new row, and imagine repeating the whole study, data and all. Each tree's prediction has the same variance, $\operatorname{Var} f$, and any two have some correlation ρ, since they share their data. The variance of a sum of $m$ has $m$ terms $\operatorname{Var} f$ and $m(m-1)$ terms $\rho\operatorname{Var} f$. Divide by $m^2$ for the mean:
+# <slide lead>How much variance does bagging remove? Fix a new row, and imagine repeating the whole study, data and all. Each tree's prediction has the same variance, $\operatorname{Var} f$, and any two have some correlation ρ, since they share their data.</slide> The variance of a sum of $m$ has $m$ terms $\operatorname{Var} f$ and $m(m-1)$ terms $\rho\operatorname{Var} f$. Divide by $m^2$. <slide more lead>For a forest that averages $m$ trees,</slide>
 #
 # $$\operatorname{Var}(\text{forest}) = \Big(\rho + \frac{1 - \rho}{m}\Big)\operatorname{Var} f.$$
 #
-# The bias is that of one tree, whatever $m$ is. So **more trees never raise a forest's expected squared error**, but they cannot remove the share ρ. To lower that, the trees must disagree more. A **random forest** makes them: at each cut a tree may choose among only `max_features` columns, drawn at random. We measure this in a simulated world with ten columns, of which three matter.
+# <slide>The bias is that of one tree, whatever $m$ is. So **more trees never raise a forest's expected squared error**, but they cannot remove the share ρ of the variance.</slide> <slide>To lower ρ, the trees must disagree more. A **random forest** makes them: at each cut a tree may choose among only `max_features` columns, drawn at random. We measure this in a simulated world with ten columns, of which three matter.</slide>
 
 # %%
 w_true = np.r_[1, 1, 1, np.zeros(7)]
@@ -248,7 +248,7 @@ show(
 )
 
 # %% [markdown]
-# On the sine, which has one column, the trees agree too well, and their mean is still jagged. With ten columns, on the right, the measured dots follow the formula's lines: averaging removes most of the variance, and more still when each cut sees only two of them.
+# <slide more>On the sine, which has one column, the trees agree too well, and their mean is still jagged. With ten columns, on the right, the measured dots follow the formula's lines: averaging removes most of the variance, and more still when each cut sees only two of them.</slide>
 
 # %% tags=["claim"]
 for measured, formula, _ in variances.values():
@@ -263,7 +263,7 @@ assert np.std(ours - theirs) < 1.5 * np.std(reseeded - theirs)
 # %% [markdown]
 # ### `max_features` is a penalty
 #
-# That gain has a price. A tree that is kept from the useful columns spends cuts on useless ones, so its leaves mix high targets with low ones. To see the net effect, we score the forest against the truth. Our forests are small, so we subtract the part of the error that more trees would remove: the variance among one forest's trees, divided by $m$.
+# <slide>Making the trees disagree has a price. A tree that is kept from the useful columns spends cuts on useless ones, so its leaves mix high targets with low ones. To see the net effect, we score the forest against the truth.</slide> Our forests are small, so we subtract the part of the error that more trees would remove: the variance among one forest's trees, divided by $m$.
 
 
 # %%
@@ -331,7 +331,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) The cloud tilts toward the horizontal: predictions shrink toward the mean, as under ridge. (2) The star moves to few columns. (3) The best error is a little lower, and offering more columns now costs little, since the leaves do the shrinking.
+# <slide lead>(1) With one column a cut, the cloud tilts toward the horizontal: predictions shrink toward the mean, as under ridge. (2) In heavy noise the star moves to few columns.</slide> (3) The best error is a little lower, and offering more columns now costs little, since the leaves do the shrinking.
 #
 # </details>
 
@@ -355,7 +355,7 @@ show(
 )
 
 # %% [markdown]
-# **A small `max_features` shrinks the predictions, and like a large λ it pays when the noise is large.** It is not the only way to shrink: in noise, larger leaves do at least as well. And scikit-learn's `RandomForestRegressor` offers every column unless you say otherwise, so its default is plain bagging.
+# <slide>**A small `max_features` shrinks the predictions, and like a large λ it pays when the noise is large.** It is not the only way to shrink: in noise, larger leaves do at least as well. And scikit-learn's `RandomForestRegressor` offers every column unless you say otherwise, so its default is plain bagging.</slide>
 
 # %% tags=["claim"]
 assert RandomForestRegressor().max_features == 1.0
@@ -378,11 +378,11 @@ for rows in (100, 400):
 #
 # ### Gradient descent with trees
 #
-# A forest starts from trees that fit too much. **Gradient boosting** starts from the mean, which fits too little, and repairs it in **rounds**. In round $t$ it fits a small tree $f_t$ to the residuals $e = y - \hat y$, and adds a fraction η of it, the **learning rate**:
+# <slide lead>A forest starts from trees that fit too much. **Gradient boosting** starts from the mean, which fits too little, and repairs it in **rounds**. In round $t$ it fits a small tree $f_t$ to the residuals $e = y - \hat y$, and adds a fraction η of it, the **learning rate**:</slide>
 #
 # $$\hat y \leftarrow \hat y + \eta\, f_t(x).$$
 #
-# This is lesson 01's gradient descent, on the predictions themselves. The slope of $\frac12(y_i - \hat y_i)^2$ in $\hat y_i$ is $-e_i$, so the residuals point downhill. The tree turns that direction into a rule that new rows can follow too. For another loss, fit the tree to minus that loss's slope.
+# <slide>Boosting is lesson 01's gradient descent, on the predictions themselves. The slope of $\frac12(y_i - \hat y_i)^2$ in $\hat y_i$ is $-e_i$, so the residuals point downhill. The tree turns that direction into a rule that new rows can follow too. For another loss, fit the tree to minus that loss's slope.</slide>
 #
 # The code has two extras for later: a `penalty` on the leaves, and the `share` of rows that each tree sees.
 
@@ -457,11 +457,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# At η = 0.3 the error is lowest within about ten rounds, and ends near that of one deep tree. At 0.03 the same curve appears about ten times later. At 1 the best comes within five rounds, and is worse.
+# <slide>At η = 0.3 the error is lowest within about ten rounds, and ends near that of one deep tree. At 0.03 the same curve appears about ten times later. At 1 the best comes within five rounds, and is worse.</slide>
 #
 # </details>
 #
-# **Boosting overfits if it runs for long enough, so the number of rounds is its λ**, in reverse: more rounds, less restraint. We choose it by **early stopping**. Watch the error on held-out rows, give up when it has not improved for a while (the **patience**), and go back to the best round. Here the bikes' four folds advance together.
+# <slide>**Boosting overfits if it runs for long enough, so the number of rounds is its λ**, in reverse: more rounds, less restraint. We choose the number by **early stopping**. Watch the error on held-out rows, give up when it has not improved for a while (the **patience**), and go back to the best round.</slide> <slide lead>We stop early on the bike rentals, at three rates.</slide> The four folds advance together.
 
 
 # %%
@@ -501,7 +501,7 @@ show(
 )
 
 # %% [markdown]
-# **Once η is small, the fit depends mostly on the product $\eta t$.** A rate of 1 is different: it commits in full to each tree, accidents included, and no stopping point makes up for that. So take a rate as small as you can wait for, and let early stopping set the rounds.
+# <slide>**Once η is small, the fit depends mostly on the product $\eta t$.** A rate of 1 is different: it commits in full to each tree, accidents included, and no stopping point makes up for that. So take a rate as small as you can wait for, and let early stopping set the rounds.</slide>
 
 # %% tags=["claim"]
 best = {eta: new.argmin() for eta, (_, new) in stage_errors.items()}
@@ -516,7 +516,7 @@ for errors in (by_rate, other):
 # %% [markdown]
 # ### Small steps follow the lasso
 #
-# Why should timidity help? Replace the trees by something that we understand: each round fits the residuals with the single best *column*. On standardized columns that is the one with the largest pull $c_j = X_j^\top e/n$, and its least-squares weight is $c_j$ itself, of which we add the fraction η. Boosting then becomes **forward stagewise regression**. We run it on the diabetes table, and lay it over the lasso's path, matching the two by the total size of their weights.
+# <slide>Why should small steps help? Replace the trees by something that we understand: each round fits the residuals with the single best *column*. On standardized columns that is the one with the largest pull $c_j = X_j^\top e/n$, and its least-squares weight is $c_j$ itself, of which we add the fraction η. Boosting then becomes **forward stagewise regression**.</slide> <slide lead>We run stagewise on the diabetes table, and lay it over the lasso's path, matching the two by the total size of their weights.</slide>
 
 
 # %%
@@ -555,9 +555,9 @@ show(
 )
 
 # %% [markdown]
-# With η = 1 the first column takes all the credit that it can. With a small η it advances only until another column pulls as hard, and then they take turns. So the columns in use keep equal pulls, and the rest pull less. That is lesson 04's condition for the lasso, with the common pull as λ. **Slow boosting, stopped early, is close to a lasso**, whose columns are all the small trees that could be grown.
+# <slide>With η = 1 the first column takes all the credit that it can. With a small η a column advances only until another column pulls as hard, and then they take turns. So the columns in use keep equal pulls, and the rest pull less. That is lesson 04's condition for the lasso, with the common pull as λ.</slide> <slide>**Slow boosting, stopped early, is close to a lasso**, whose columns are all the small trees that could be grown.</slide>
 #
-# It is not exactly one. Stagewise only ever moves a weight in the direction of its pull. The lasso may also move one the other way, back toward zero, when other columns take over its work. The paths part where that first happens, which is sooner when columns are strongly correlated, as trees are.
+# <slide more>It is not exactly a lasso. Stagewise only ever moves a weight in the direction of its pull. The lasso may also move one the other way, back toward zero, when other columns take over its work.</slide> The paths part where that first happens, which is sooner when columns are strongly correlated, as trees are.
 
 # %% tags=["claim"]
 
@@ -580,11 +580,11 @@ assert np.mean(gaps[0]) < np.mean(gaps[0.9])
 # %% [markdown]
 # ### Ridge on the leaves
 #
-# Once its cuts are fixed, a tree is a linear model, with a 0/1 column and a weight $w_g$ for each leaf $g$. So it can have a ridge penalty. No row is in two leaves, and the objective falls apart into one problem per leaf:
+# <slide lead>Once its cuts are fixed, a tree is a linear model, with a 0/1 column and a weight $w_g$ for each leaf $g$. So it can have a ridge penalty. No row is in two leaves, so each leaf is a problem of its own, with $n_g$ rows and a mean residual $\bar e_g$:</slide>
 #
 # $$\frac1{2n}\sum_{i \in g}(e_i - w_g)^2 + \frac\lambda2 w_g^2 \quad\Longrightarrow\quad \hat w_g = \frac{\sum_{i\in g} e_i}{n_g + n\lambda} = \frac{n_g}{n_g + n\lambda}\,\bar e_g.$$
 #
-# (Set the derivative, $(n_g w_g - \sum e_i)/n + \lambda w_g$, to zero.) This is lesson 03's shrinkage factor with $d_j^2 = n_g$. Our `penalty` is $n\lambda$, as it is in the libraries, and reads as a number of imaginary rows with residual zero, added to every leaf. We check it on the leaves of scikit-learn's faster booster.
+# (Set the derivative, $(n_g w_g - \sum e_i)/n + \lambda w_g$, to zero.) <slide>This is lesson 03's shrinkage factor with $d_j^2 = n_g$. The libraries set $n\lambda$ as one number, the **leaf penalty**. It reads as a number of imaginary rows with residual zero, added to every leaf.</slide> Our `penalty` is the same number, and we check it on the leaves of scikit-learn's faster booster.
 
 # %% tags=["nbval-check-output"]
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -596,7 +596,7 @@ our_values = leaf_values(their_leaf, rentals - rentals.mean(), penalty=30)
 print("The same leaf values:", np.allclose(our_values, their_values, atol=1e-3))
 
 # %% [markdown]
-# To see what it is for, we spoil the training counts with noise twice as large as their own spread, and grow one tree.
+# <slide lead>To see what the penalty is for, we spoil the bikes' training counts with noise twice as large as their own spread, and grow one tree.</slide>
 
 # %%
 noisy_folds = forward_folds(seed, noise=2 * rentals.std())
@@ -622,7 +622,7 @@ show(
 )
 
 # %% [markdown]
-# **The rate shrinks every leaf alike; the penalty shrinks a leaf by how little evidence it has.** It is a soft version of a smallest leaf size. The libraries also use it when they choose the cuts, which ours does not. You will write that step in the exercises.
+# <slide>**The rate shrinks every leaf alike; the penalty shrinks a leaf by how little evidence it has.** The penalty is a soft version of a smallest leaf size.</slide> The libraries also use it when they choose the cuts, which ours does not. You will write that step in the exercises.
 
 # %% tags=["claim"]
 assert sizes[np.abs(free).argmax()] <= 2 and np.abs(free).max() > 500
@@ -641,7 +641,7 @@ assert np.allclose(ours, theirs.predict(grid))
 #
 # ### One change at a time
 #
-# We start from η = 0.3 and depth 4, and turn one knob at a time. Every run gets its own early stopping, so a knob earns nothing by merely slowing the fit. We do it on the real counts and on the spoiled ones, scoring both against the real counts to come.
+# <slide>We start boosting from η = 0.3 and depth 4, and turn one knob at a time. Every run gets its own early stopping, so a knob earns nothing by merely slowing the fit. We do it on the real bike counts and on the spoiled ones, scoring both against the real counts to come.</slide>
 
 # %%
 changes = {
@@ -685,11 +685,11 @@ show(
 )
 
 # %% [markdown]
-# **On the real counts, once the rate and the depth are right, no other knob gains more than a few per cent.** Depth 1 fails for a reason: a tree with one question sees one column, so a sum of them cannot say that 8 o'clock is busy *only on working days*. Depth limits how many columns may **interact**.
+# <slide>**On the real counts, once the rate and the depth are right, no other knob gains more than a few per cent.** Depth 1 fails for a reason: a tree with one question sees one column, so a sum of them cannot say that 8 o'clock is busy *only on working days*. Depth limits how many columns may **interact**.</slide>
 #
-# **In heavy noise, whatever stops a leaf from resting on a few rows helps**: depth 1, leaf size or the penalty. They mend the same fault, so their gains do not add up. Sampling columns is no help. Sampling rows does harm in both panels, for it leaves each leaf with even fewer.
+# <slide>**In heavy noise, whatever stops a leaf from resting on a few rows helps**: depth 1, leaf size or the penalty. They mend the same fault, so their gains do not add up. Sampling columns is no help. Giving each tree half of the rows does harm, with or without the noise, for it leaves each leaf with even fewer.</slide>
 #
-# But one change at a time hides how **the knobs stand in for one another**. At a rate of 0.1, sampling rows costs little or nothing. And a rate of 1 is rescued by a leaf penalty of 100, which shortens every step: add `{"eta": 1, "penalty": 100}` to `changes` and see. Differences of a few per cent change with the seed, and each best round was picked on the folds that score it, so these figures rank settings and promise nothing.
+# <slide>But one change at a time hides how **the knobs stand in for one another**. At a rate of 0.1, sampling rows costs little or nothing. And a rate of 1 is rescued by a leaf penalty of 100, which shortens every step.</slide> (Add `{"eta": 1, "penalty": 100}` to `changes` and see.) <slide>Differences of a few per cent change with the seed, and each best round was picked on the folds that score it. So these figures rank settings and promise nothing.</slide>
 
 # %% tags=["claim"]
 for real, noisy in [
@@ -709,10 +709,10 @@ for rows in (folds, forward_folds(1)):
 assert all(added_by["half of the rows"] > 0 for _, added_by in results.values())
 
 # %% [markdown]
-# Were trees needed at all? Lesson 07's ridge had a hand-made column for each hour of a working day and of a day off. We give it the same rows and its best λ.
+# <slide lead>Were trees needed at all? Lesson 07's ridge had a hand-made column for each hour of a working day and of a day off. We give it the same rows and its best λ.</slide>
 
 
-# %%
+# %% slide="printout"
 def ridge_miss(folds):
     def by_hand(X):
         return np.c_[np.eye(48)[(X[:, 0] + 24 * X[:, 2]).astype(int)], X[:, 1], X[:, 3:]]
@@ -726,7 +726,7 @@ def ridge_miss(folds):
 print(f"Ridge misses by {ridge_miss(folds):.0f}, and in noise by {ridge_miss(noisy_folds):.0f}.")
 
 # %% [markdown]
-# On 700 rows it ties with boosting on the real counts, and beats every setting in noise. **What the trees bought was not having to know the right columns.** Such knowledge is a strong regularizer, and has a regularizer's bias. With `n = 2000` ridge is no better on the real counts, while boosting finds what our columns left out, and pulls ahead.
+# <slide more>On 700 rows ridge ties with boosting on the real counts, and beats every setting in noise.</slide> <slide>**What the trees bought was not having to know the right columns.** Knowing them is a strong regularizer, and has a regularizer's bias. With $n = 2000$ rows ridge is no better on the real counts, while boosting finds what our columns left out, and pulls ahead.</slide>
 
 # %% tags=["claim"]
 for (start, added_by), rows, margin in zip(results.values(), [folds, noisy_folds], [1.05, 0.95]):
@@ -742,7 +742,7 @@ for larger in (forward_folds(run, n=2000) for run in (0, 1)):
 # %% [markdown]
 # ### The names in three libraries
 #
-# These are the arguments of `HistGradientBoostingRegressor`, `XGBRegressor` and `LGBMRegressor`, with defaults in brackets.
+# <slide lead>These are the arguments of `HistGradientBoostingRegressor`, `XGBRegressor` and `LGBMRegressor`, with defaults in brackets.</slide>
 #
 # | Knob | scikit-learn | XGBoost | LightGBM |
 # |:--|:--|:--|:--|
@@ -752,13 +752,18 @@ for larger in (forward_folds(run, n=2000) for run in (0, 1)):
 # | Depth | `max_depth` (none) | `max_depth` (6) | `max_depth` (none) |
 # | Leaves in a tree | `max_leaf_nodes` (31) | `max_leaves` (none) | `num_leaves` (31) |
 # | Leaf size | `min_samples_leaf` (20) | `min_child_weight` (1) | `min_child_samples` (20) |
+#
+# <slide lead>Penalties and sampling have these names.</slide>
+#
+# | Knob | scikit-learn | XGBoost | LightGBM |
+# |:--|:--|:--|:--|
 # | Ridge, $n\lambda$ | `l2_regularization` (0) | `reg_lambda` (1) | `reg_lambda` (0) |
 # | Lasso on leaves | | `reg_alpha` (0) | `reg_alpha` (0) |
 # | Price of a cut | | `gamma` (0) | `min_split_gain` (0) |
 # | Share of rows | | `subsample` | `subsample` |
 # | Share of columns a cut | `max_features` | `colsample_bynode` | `feature_fraction_bynode` |
 #
-# There are three traps. LightGBM ignores `subsample` unless `subsample_freq` is at least 1. `min_child_weight` sums the loss's curvature over a leaf, which counts rows only for squared loss. And above 10,000 rows scikit-learn stops early by default, on a *shuffled* tenth: for data in time order, that is lesson 07's leak. Set `early_stopping=False`, and score `staged_predict` on later rows.
+# <slide>The libraries hold three traps. LightGBM ignores `subsample` unless `subsample_freq` is at least 1. XGBoost's `min_child_weight` sums the loss's curvature over a leaf, which counts rows only for squared loss. And above 10,000 rows scikit-learn stops early by default, on a *shuffled* tenth: for data in time order, that is lesson 07's leak.</slide> Set `early_stopping=False`, and score `staged_predict` on later rows.
 #
 # ## Summary
 #
@@ -794,7 +799,7 @@ for larger in (forward_folds(run, n=2000) for run in (0, 1)):
 #
 # </details>
 #
-# **To reflect on.** A leaf can only repeat what its training rows did. If the scheme doubles its fleet next year, what will these models forecast, and would any knob in the table help?
+# **To reflect on.** A leaf can only repeat what its training rows did. If the bike scheme doubles its fleet next year, what will these models forecast, and would any of their knobs help?
 #
 # ## Further reading
 #
