@@ -3,7 +3,7 @@
 #
 # *How do you penalize a whole curve, and how far can you trust the error bars that come with it?*
 #
-# Since 1958 an observatory on Mauna Loa, in Hawaii, has measured the carbon dioxide in the air. Suppose that it is January 1992, and you are asked for the next ten years. Here are two forecasts. Both are ridge regressions, fitted to the same months by the same three lines, which Part 1 explains. They differ only in what they penalize.
+# <slide>Since 1958 an observatory on Mauna Loa, in Hawaii, has measured the carbon dioxide in the air. Suppose that it is January 1992, and you are asked for the next ten years.</slide> <slide more>We make two forecasts. Both are ridge regressions, fitted to the same months. They differ only in what they penalize.</slide> The same three lines fit both, and Part 1 explains them.
 
 # %%
 import numpy as np
@@ -64,7 +64,7 @@ show(
 )
 
 # %% [markdown]
-# The left model fits the past better, and is useless within a year. The right one typically misses by about 2 ppm over a decade. Neither was given a list of features. Each was given a **kernel**: a function $k(x, x')$ that says how alike the curve should be at two inputs. This lesson shows that a kernel is a penalty, and also a prior.
+# <slide more>The left model fits the past better, and is useless within a year. The right one typically misses by about 2 ppm over a decade.</slide> <slide>Neither model was given a list of features. Each was given a **kernel**: a function $k(x, x')$ that says how alike the curve should be at two inputs. This lesson shows that a kernel is a penalty, and also a prior.</slide>
 
 # %% tags=["claim"]
 (short_past, short), (long_past, long) = (
@@ -84,15 +84,15 @@ assert (co2 - first_tries[0])[~past][11] > 20
 #
 # ### One weight for each row
 #
-# Lesson 03 wrote ridge as a sum over singular vectors, and used $X^\top u_j = d_j v_j$. Read that from right to left, and $X^\top$ comes out in front of the sum:
+# <slide lead>Lesson 03 wrote ridge as a sum over the singular vectors $u_j$, $v_j$ and singular values $d_j$ of $X$, and used $X^\top u_j = d_j v_j$. Read that from right to left, and $X^\top$ comes out in front of the sum:</slide>
 #
 # $$\hat w = \sum_j \frac{d_j\,(u_j^\top y)}{d_j^2 + n\lambda}\, v_j = X^\top \sum_j \frac{u_j^\top y}{d_j^2 + n\lambda}\, u_j.$$
 #
-# The matrix $G = XX^\top$ stretches each $u_j$ by $d_j^2$, so the last sum just undoes $G + n\lambda I$. (Any part of $y$ outside the $u_j$ is erased by $X^\top$.) Hence
+# <slide lead>The matrix $G = XX^\top$ stretches each $u_j$ by $d_j^2$, so the sum after $X^\top$ just undoes $G + n\lambda I$.</slide> (Any part of $y$ outside the $u_j$ is erased by $X^\top$.) <slide more lead>Hence</slide>
 #
 # $$\hat w = X^\top\beta, \qquad \beta = (G + n\lambda I)^{-1}y.$$
 #
-# This is ridge's **dual form**. It has one number $\beta_i$ for each row, where $w$ has one for each column. With 20 rows and 5,000 columns, we solve 20 equations.
+# <slide more>This is ridge's **dual form**. It has one number $\beta_i$ for each row, where $w$ has one for each column. With 20 rows and 5,000 columns, we solve 20 equations.</slide>
 
 # %% tags=["nbval-check-output"]
 wide, target = data.linear_data(20, np.ones(5000) / 70, seed=0)
@@ -107,17 +107,17 @@ assert np.allclose(centred.T @ dual, fit(wide, target, 0.1).coef)
 # %% [markdown]
 # ### The kernel trick
 #
-# Now look at what the dual form asks of the features. Each entry of $G$, the **Gram matrix**, is the inner product of two rows. A prediction, $x^\top\hat w = \sum_i \beta_i\, x^\top x_i$, is made of inner products too. So replace each $x$ by any list of features $\phi(x)$, however long. All that we ever need is $k(x, x') = \phi(x)^\top\phi(x')$:
+# <slide>Now look at what the dual form asks of the features. Each entry of $G = XX^\top$, the **Gram matrix**, is the inner product of two rows. A prediction, $x^\top\hat w = \sum_i \beta_i\, x^\top x_i$, is made of inner products too.</slide> <slide lead>So replace each $x$ by any list of features $\phi(x)$, however long. All that we ever need is $k(x, x') = \phi(x)^\top\phi(x')$:</slide>
 #
 # $$\hat f(x) = \sum_i \beta_i\, k(x, x_i), \qquad G_{ij} = k(x_i, x_j).$$
 #
-# This is **kernel ridge regression**, our opening function. It subtracts the mean of $y$ in place of fitting an intercept, and takes the product $n\lambda$ as one number.
+# <slide more>This is **kernel ridge regression**, which made both opening forecasts.</slide> Our function subtracts the mean of $y$ in place of fitting an intercept, and takes the product $n\lambda$ as one number.
 #
-# The trick is that $k$ may have a short formula when $\phi$ is endless. Put a bell-shaped bump at every point of the line, and use each as a feature. Two inputs have a large inner product when they sit under the same bumps, and the sum over all bumps comes to
+# <slide lead>The trick is that $k$ may have a short formula when $\phi$ is endless. Put a bell-shaped bump at every point of the line, and use each as a feature. Two inputs have a large inner product when they sit under the same bumps, and the sum over all bumps comes to</slide>
 #
 # $$k(x, x') = \exp\left(-\frac{(x - x')^2}{2\ell^2}\right).$$
 #
-# We call it the smooth kernel. Elsewhere it is the Gaussian, squared exponential or **radial basis function** (RBF) kernel. Its **length scale** $\ell$ is the distance over which the curve can change. Let us check it against plain ridge on 1,000 bumps, using lesson 02's noisy sine.
+# <slide>We call this the smooth kernel. Elsewhere it is the Gaussian, squared exponential or **radial basis function** (RBF) kernel. Its **length scale** $\ell$ is the distance over which the curve can change.</slide> Let us check it against plain ridge on 1,000 bumps, using lesson 02's noisy sine.
 
 # %% change={"n, sigma, seed = 20, 0.3, 0": "n, sigma, seed = 35, 0.5, 1"}
 n, sigma, seed = 20, 0.3, 0
@@ -148,15 +148,15 @@ ours = kernel_ridge(smooth(0.2), x, y, few, 0.1) - y.mean()
 assert np.allclose(ours, [on_bumps.predict(bumps(few, 0.2)), theirs.predict(few[:, None])])
 
 # %% [markdown]
-# scikit-learn's `alpha` is $n\lambda$, and its `gamma` is $1/(2\ell^2)$. The trick has a price: $G$ has $n^2$ entries, and solving with it takes about $n^3$ operations. It suits thousands of rows, not millions.
+# scikit-learn's `alpha` is $n\lambda$, and its `gamma` is $1/(2\ell^2)$. <slide more>The kernel trick has a price: $G$ has $n^2$ entries, and solving with it takes about $n^3$ operations. It suits thousands of rows, not millions.</slide>
 #
 # ### The kernel is the penalty
 #
-# The penalty is still $\lVert w\rVert^2$, which is now $\beta^\top G\beta$. The curve's values at the data are $f = G\beta$. So, when $G$ has an inverse, the penalty can be written with no features at all:
+# <slide lead>The penalty is still $\lVert w\rVert^2$, which is now $\beta^\top G\beta$. The curve's values at the data are $f = G\beta$. So, when $G$ has an inverse, the penalty can be written with no features at all:</slide>
 #
 # $$\lVert w\rVert^2 = f^\top G^{-1} f = \sum_j \frac{(u_j^\top f)^2}{d_j^2}.$$
 #
-# A shape $u_j$ is cheap if its eigenvalue $d_j^2$ is large, and dear if it is small. To see which shapes a kernel finds cheap, do as lesson 06 did, and draw weights from the prior. If they are independent with variance $\tau^2$, then $f(x) = \phi(x)^\top w$ is Gaussian, and the covariance of $f(x)$ and $f(x')$ is $\tau^2 k(x, x')$. We can draw from that directly: the Cholesky factor, a square root of the covariance, turns independent Gaussians into correlated ones. Below, the rough kernel is the smooth one with a distance in place of its square, and the periodic one measures distance round a circle.
+# <slide more>Each eigenvector $u_j$ of $G$ is a shape. It is cheap if its eigenvalue $d_j^2$ is large, and dear if it is small.</slide> <slide>To see which shapes a kernel finds cheap, do as lesson 06 did, and draw weights from the prior. If they are independent with variance $\tau^2$, then $f(x) = \phi(x)^\top w$ is Gaussian, and the covariance of $f(x)$ and $f(x')$ is $\tau^2 k(x, x')$.</slide> We can draw from that directly: the Cholesky factor, a square root of the covariance, turns independent Gaussians into correlated ones. <slide lead>Here are draws from four kernels. The rough kernel is the smooth one with a distance in place of its square, and the periodic one measures distance round a circle.</slide>
 
 
 # %%
@@ -194,11 +194,11 @@ show(
 )
 
 # %% [markdown]
-# **To choose a kernel is to choose which curves are cheap.** The linear kernel is ordinary ridge. The periodic one forbids any curve that does not repeat. Adding two kernels joins their lists of features, so it describes a sum of two curves: that is how we built trend plus season. Not every formula will do, though. It must be an inner product, which means that no $G$ made from it has a negative eigenvalue.
+# <slide>**To choose a kernel is to choose which curves are cheap.** The linear kernel is ordinary ridge. The periodic one forbids any curve that does not repeat.</slide> <slide>Adding two kernels joins their lists of features, so it describes a sum of two curves: that is how we built trend plus season. Not every formula is a kernel, though. It must be an inner product, which means that no $G$ made from it has a negative eigenvalue.</slide>
 #
 # ### Length scale against λ
 #
-# We now have two knobs that both seem to mean "smoother".
+# <slide lead>We now have two knobs, $\ell$ and λ, that both seem to mean "smoother". We try them on lesson 02's noisy sine.</slide>
 
 # %% [markdown]
 # **Predict.** The length scale starts far too short. Can a larger λ rescue the fit? And if $\ell$ is far too long, can a smaller λ?
@@ -242,7 +242,7 @@ explore(
 #
 # </details>
 #
-# The next figure tries every pair, on 200 noisy samples, and puts a star on the best.
+# <slide lead>Now we try every pair of $\ell$ and λ, on 200 noisy samples, and put a star on the best.</slide>
 
 
 # %%
@@ -277,7 +277,7 @@ show(
 )
 
 # %% [markdown]
-# **The length scale sets the relative prices of wiggles, and λ sets the budget.** A long $\ell$ makes wiggles dear but not impossible, so a tiny λ can still buy them. A very short one leaves each point to itself, and no λ can make it borrow from its neighbours. So whenever you change $\ell$, tune λ again, over many powers of ten. The valley's floor is nearly level, and you need not find its lowest point.
+# <slide>**The length scale sets the relative prices of wiggles, and λ sets the budget.** A long $\ell$ makes wiggles dear but not impossible, so a tiny λ can still buy them. A very short one leaves each point to itself, and no λ can make it borrow from its neighbours. So whenever you change $\ell$, tune λ again, over many powers of ten.</slide> The valley's floor is nearly level, and you need not find its lowest point.
 
 # %% tags=["claim"]
 tried = np.logspace(-9, 1, 21)
@@ -303,11 +303,11 @@ assert after < 1.2 * before
 #
 # ### The Gaussian process
 #
-# A random curve whose values are jointly Gaussian, like those we drew, is a **Gaussian process**. It is lesson 06's prior, with the weights out of sight. That lesson found the posterior mean to be ridge with $n\lambda = \sigma^2/\tau^2$, so we have the mean already. What is new is the variance. Write $k_x$ for the vector of all $k(x, x_i)$. Then
+# <slide>A random curve whose values are jointly Gaussian, like those we drew, is a **Gaussian process**. It is lesson 06's prior, with the weights out of sight. With noise of variance $\sigma^2$, that lesson found the posterior mean to be ridge with $n\lambda = \sigma^2/\tau^2$, so we have the mean already.</slide> <slide lead>What is new is the posterior variance. Write $k_x$ for the vector of all $k(x, x_i)$. Then</slide>
 #
 # $$\operatorname{Var}\big(f(x) \mid y\big) = \tau^2\big[k(x, x) - k_x^\top (G + n\lambda I)^{-1} k_x\big].$$
 #
-# The first term is how unsure we were beforehand. The second is what the data have taught us, and is large when $x$ resembles the training inputs.
+# <slide more>The first term is how unsure we were beforehand. The second is what the data have taught us, and is large when $x$ resembles the training inputs.</slide>
 #
 # <details><summary>Derivation: from lesson 06's covariance</summary>
 #
@@ -340,7 +340,7 @@ mean = posterior(smooth(0.2), x, y - y.mean(), few, 2, sigma)[0] + y.mean()
 assert np.allclose(mean, kernel_ridge(smooth(0.2), x, y, few, (sigma / 2) ** 2))
 
 # %% [markdown]
-# The mean, give or take 1.96 standard deviations, is a 95% **credible band** for the curve at each $x$. Its **coverage** is how often it really holds the truth. To make things hard, we remove the points around the sine's trough.
+# <slide>The mean, give or take 1.96 standard deviations, is a 95% **credible band** for the curve at each $x$. Its **coverage** is how often it really holds the truth. To make things hard, we remove the points around the sine's trough.</slide>
 
 # %%
 kept = (x < 0.55) | (x > 0.95)
@@ -389,11 +389,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The smooth band gets *narrower*, and covers less than half of the truth. The rough kernel expects surprises at every scale, so its band is wider and covers much more.
+# <slide>At $\ell = 1$ the smooth kernel's band gets *narrower*, and covers less than half of the truth. The rough kernel expects surprises at every scale, so its band is wider and covers much more.</slide>
 #
 # </details>
 #
-# Look again at the variance: $y$ is not in it. For a given kernel, τ and σ, **the band depends on where you measured, and not on how well you fitted.** Its 95% is a promise about curves drawn from the prior. We can test the promise, and then break its condition.
+# <slide>The formula for the variance has no $y$ in it. For a given kernel, τ and σ, **the band depends on where you measured, and not on how well you fitted.** Its 95% is a promise about curves drawn from the prior.</slide> <slide lead>We test the promise on curves from the prior, and then break its condition with wigglier and rougher ones.</slide>
 
 # %%
 worlds = {"as assumed": smooth(0.3), "wigglier": smooth(0.1), "rough": rough(0.3)}
@@ -417,7 +417,7 @@ show(
 )
 
 # %% [markdown]
-# For curves from its own prior the band covers 95%, gap and all. For wigglier or rougher ones it covers little more than half, even where there are data. **The band allows for noise and for missing data, but not for a wrong kernel.**
+# <slide>For curves from its own prior the band covers 95%, gap and all. For wigglier or rougher ones it covers little more than half, even where there are data.</slide> <slide more>**The band allows for noise and for missing data, but not for a wrong kernel.**</slide>
 
 # %% tags=["claim"]
 assert all(0.5 < covered[name].mean() < 0.6 for name in ["wigglier", "rough"])
@@ -437,7 +437,7 @@ for length in [0.15, 0.3, 1]:
 # %% [markdown]
 # ### Splines are a special case
 #
-# Lesson 11 fits a **smoothing spline**, the curve that pays for its bending, $\int f''(x)^2\,dx$. That penalty has a kernel too. Take as features the hinges $\max(x - c, 0)$, one for every $c \ge 0$. A hinge's weight is the change of slope at $c$, so the squared weights add up to the bending. Integrating the product of two hinges over $c$ gives the cubic below. Straight lines should be free, so we add a linear kernel with a huge variance.
+# <slide>Lesson 11 fits a **smoothing spline**, the curve that pays for its bending, $\int f''(x)^2\,dx$. That penalty has a kernel too.</slide> <slide more>Take as features the hinges $\max(x - c, 0)$, one for every $c \ge 0$. A hinge's weight is the change of slope at $c$, so the squared weights add up to the bending.</slide> <slide lead>Integrating the product of two hinges over $c$ gives the kernel, which is a cubic. Straight lines should be free, so we add a linear kernel with a huge variance. We compare our fit with SciPy's, on the noisy sine.</slide>
 
 
 # %%
@@ -450,7 +450,7 @@ def spline(a, b):
     return bending(a, b) + 1e4 * (1 + np.outer(a, b))
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 from scipy.interpolate import make_smoothing_spline
 
 print("kernel ridge:  ", kernel_ridge(spline, x, y, few, 0.001).round(3))
@@ -462,11 +462,11 @@ for n_lam in [1e-4, 1e-3, 0.1]:
     assert np.allclose(ours, make_smoothing_spline(x, y, lam=n_lam)(grid), atol=1e-4)
 
 # %% [markdown]
-# So **a smoothing spline is the posterior mean of a Gaussian process** whose slope takes a random walk.
+# <slide more>So **a smoothing spline is the posterior mean of a Gaussian process** whose slope takes a random walk.</slide>
 #
 # ### Letting the evidence tune it
 #
-# Lesson 06's evidence carries over as well. Before we look, each $u_j^\top y$ is Gaussian with variance $\tau^2(d_j^2 + n\lambda)$, and we now get the $u_j$ and $d_j^2$ from the eigenvectors and eigenvalues of $G$. For each λ the best $\tau^2$ is the average of $(u_j^\top y)^2/(d_j^2 + n\lambda)$, which leaves a search over λ and the kernel. From here on the band is for a new *measurement*, so `predict` adds the noise's variance to the curve's.
+# <slide>Lesson 06's **evidence**, the probability of the observed $y$ under the prior, carries over as well. We can choose the kernel, τ and σ that make it highest.</slide> Before we look, each $u_j^\top y$ is Gaussian with variance $\tau^2(d_j^2 + n\lambda)$, and we now get the $u_j$ and $d_j^2$ from the eigenvectors and eigenvalues of $G$. For each λ the best $\tau^2$ is the average of $(u_j^\top y)^2/(d_j^2 + n\lambda)$, which leaves a search over λ and the kernel. <slide more>From here on the band is for a new *measurement*, so we add the noise's variance to the curve's.</slide>
 
 
 # %%
@@ -497,7 +497,7 @@ library.fit(x[:, None], y)
 assert np.isclose(library.log_marginal_likelihood(), score - n / 2 * (1 + np.log(2 * np.pi)))
 
 # %% [markdown]
-# Does tuning make the band honest? Only partly. On our twelve points, a smooth kernel tuned by the evidence raises the wigglier curves' coverage to about 80%. But it lowers that of the curves "as assumed" to about the same, because **the band treats the tuned $\ell$, τ and σ as if they were known.** With more data that matters less.
+# <slide>Does tuning make the band honest? Only partly. On our twelve points with a gap, a smooth kernel tuned by the evidence raises the wigglier curves' coverage to about 80%. But for the curves "as assumed" it lowers coverage from 95% to about 80%, because **the band treats the tuned $\ell$, τ and σ as if they were known.** With more data that matters less.</slide>
 
 
 # %% tags=["claim"]
@@ -523,7 +523,7 @@ assert 0.85 < tuned_coverage(worlds["as assumed"], np.linspace(0, 1, 40)) < 0.94
 #
 # ### Forecasts that are too sure
 #
-# Back to Mauna Loa, with three beliefs. The first is smoothness alone, at whichever scale has most evidence. The second is our trend plus season, with a 50-year scale that we chose ourselves. The third also admits irregularity: a slope that wanders, and rough departures that last about a year. We stop the clock at six dates, and forecast ten years from each. This is called a **backtest**.
+# <slide>Back to Mauna Loa, with three beliefs. The first is smoothness alone, at whichever scale has most evidence. The second is our trend plus season, with a 50-year scale that we chose ourselves. The third also admits irregularity: a slope that wanders, and rough departures that last about a year.</slide> <slide lead>To compare the three, we stop the clock at six dates, and forecast ten years from each. This is called a **backtest**.</slide>
 
 
 # %%
@@ -589,7 +589,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The band is no wider, and the measurements slide out underneath it: growth slowed in the early 1990s. The irregular model's band fans out and holds most of them. The smooth model's errors leave the frame within a year.
+# <slide>From 1992 the band is no wider, and the measurements slide out underneath it: growth slowed in the early 1990s. The irregular model's band fans out and holds most of them. The smooth model's errors leave the frame within a year.</slide>
 #
 # </details>
 
@@ -615,11 +615,11 @@ show(
 )
 
 # %% [markdown]
-# There are two warnings here. First, **the evidence judges how well a kernel explains the past, and that is not forecasting.** For smoothness alone it picks the three-month scale of our opening figure, which follows the seasons and forgets them at once. Had we let it choose the trend's scale too, it would have picked ten years or less, to follow the irregular years, and missed by over 10 ppm every time. Give those years a rough term of their own, and it picks a long scale. The evidence can only choose among the beliefs that you offer.
+# <slide>The backtest gives two warnings. First, **the evidence judges how well a kernel explains the past, and that is not forecasting.** For smoothness alone it picks the three-month scale of our opening figure, which follows the seasons and forgets them at once.</slide> Had we let it choose the trend's scale too, it would have picked ten years or less, to follow the irregular years, and missed by over 10 ppm every time. Give those years a rough term of their own, and it picks a long scale. <slide more>The evidence can only choose among the beliefs that you offer.</slide>
 #
-# Second, **a good forecast can come with a band that is far too sure.** Trend plus season covers 13% from 1992. It takes every departure from the trend for independent noise, so 400 months seem to pin the trend down. The irregular model covers 96% on average, with bands about three times as wide after ten years. Do not make too much of that: we designed it after seeing these failures, and six overlapping decades are few trials.
+# <slide>Second, **a good forecast can come with a band that is far too sure.** Trend plus season covers 13% from 1992. It takes every departure from the trend for independent noise, so 400 months seem to pin the trend down.</slide> <slide>The irregular model covers 96% on average, with bands about three times as wide after ten years. Do not make too much of that: we designed it after seeing these failures, and six overlapping decades are few trials.</slide>
 #
-# Nor is the kernel magic. Least squares on a cubic and two seasonal waves misses by 1.6 ppm on average, against 0.9 for trend plus season, and wins from one of the six dates. The knowledge that there is a trend and a season did most of the work.
+# <slide>Nor is the kernel magic. Least squares on a cubic and two seasonal waves misses by 1.6 ppm on average, against 0.9 for trend plus season, and wins from one of the six dates. The knowledge that there is a trend and a season did most of the work.</slide>
 
 # %% tags=["claim"]
 typical, held, last = {}, {}, {}
@@ -658,7 +658,7 @@ for share in [1e-4, 1e-3]:
 # %% [markdown]
 # ### A kernel on a hundred columns
 #
-# With many columns, $(x - x')^2$ becomes the squared difference between two rows, averaged over the columns, and nothing else changes. Units matter as much as in lesson 03, so we standardize. Try it on that lesson's Tecator meat spectra, first **normalizing** each one by its own mean and spread, which leaves only its shape.
+# <slide>With many columns, $(x - x')^2$ becomes the squared difference between two rows, averaged over the columns, and nothing else changes. Units matter as much as in lesson 03, so we standardize. We predict fat from the Tecator meat spectra, first **normalizing** each spectrum by its own mean and spread, which leaves only its shape.</slide>
 
 # %%
 from scipy.spatial.distance import cdist
@@ -673,7 +673,7 @@ shapes = data.standardize(spectra.T).T
 
 
 # %% [markdown]
-# The rivals are ridge, the elastic net, the lasso, and the capstone's repair, which passes ridge's prediction through a parabola. We let all four cheat, and choose λ on the test rows. The kernel must make do with the evidence.
+# <slide>The rivals are ridge, the elastic net, the lasso, and the capstone's repair, which passes ridge's prediction through a parabola. We let all four cheat, and choose λ on the test rows. The kernel must make do with the evidence. We run the same race on the diabetes table.</slide>
 
 
 # %%
@@ -715,9 +715,9 @@ show(
 )
 
 # %% [markdown]
-# On the spectra **the kernel beats every linear model on all ten splits**, with about a third of the error. The relation is bent, and no penalty on a straight line can bend it. The parabola closes less than half of that gap. On diabetes there is little curvature to find, and the kernel gains nothing.
+# <slide>On the spectra **the kernel beats every linear model on all ten splits**, with about a third of the error. The relation is bent, and no penalty on a straight line can bend it. The parabola closes less than half of that gap. On diabetes there is little curvature to find, and the kernel gains nothing.</slide>
 #
-# The distance matters too. On spectra that are not normalized, it mostly measures their overall level, which says little about fat. The kernel's miss is then larger on every split, typically more than twice as large. A kernel spares you from listing the features, but you must still say what "alike" means.
+# <slide>The kernel's distance matters too. On spectra that are not normalized, it mostly measures their overall level, which says little about fat. The kernel's miss is then larger on every split, typically more than twice as large. A kernel spares you from listing the features, but you must still say what "alike" means.</slide>
 
 # %% tags=["claim"]
 meat, people = (np.array([list(run.values()) for run in runs]) for runs in results.values())
