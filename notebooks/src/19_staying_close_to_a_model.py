@@ -3,7 +3,7 @@
 #
 # *You have a good model and fifty new examples. How far should you let it move?*
 #
-# A network has learned to read the signals of **MNIST-1D**: 40 generated numbers that hide one of ten shapes. Now the sensor is moved to a room with an echo, and we can afford to label only fifty signals there. We could train a new network on those, keep the old one as it is, or **fine-tune**: carry on training from the old weights.
+# <slide>A network has learned to read the signals of **MNIST-1D**: 40 generated numbers that hide one of ten shapes. Now the sensor is moved to a room with an echo, and we can afford to label only fifty signals there.</slide> <slide more>We could train a new network on those, keep the old one as it is, or **fine-tune**: carry on training from the old weights.</slide>
 
 # %%
 import numpy as np
@@ -19,7 +19,7 @@ echoed = (signals + 0.8 * np.roll(signals, 2, axis=1)) / 1.28  # about as loud a
 old_rows, new_rows, validation, test = np.split(np.arange(5000), [3000, 3500, 4000])
 
 # %% [markdown]
-# You need little about networks here. Ours is that of lesson 13: three linear **layers** in a row, with negative values set to zero between them. It turns a signal into ten scores, and the **softmax** turns those into probabilities, $q_k \propto e^{\text{score}_k}$. Each layer is a matrix $W$, with its intercepts as the last row. `gradients` applies the chain rule to lesson 01's log loss, and you may take it on trust.
+# You need little about networks here. <slide>Our network is that of lesson 13: three linear **layers** in a row, with negative values set to zero between them.</slide> It turns a signal into ten scores, and the **softmax** turns those into probabilities, $q_k \propto e^{\text{score}_k}$. Each layer is a matrix $W$, with its intercepts as the last row. `gradients` applies the chain rule to lesson 01's log loss, and you may take it on trust.
 
 
 # %%
@@ -47,7 +47,7 @@ def gradients(net, X, y):
 
 
 # %% [markdown]
-# First comes **pretraining**, on 3,000 clean signals, with a little ridge and random shifts to make the most of them.
+# <slide more>First comes **pretraining**, on 3,000 clean signals, with a little ridge and random shifts to make the most of them.</slide>
 
 
 # %%
@@ -66,7 +66,7 @@ def pretrain(seed, steps=8000):
 pretrained = pretrain(seed)
 
 # %% [markdown]
-# Fine-tuning is gradient descent on the new examples, from the `start` that we give it. Ignore `lam`, `centre` and `replay` for now. We follow the error in both rooms, averaged over four samples of fifty. For comparison, we also train a network from random weights.
+# <slide more>Fine-tuning is gradient descent on the new examples.</slide> Our function begins at the `start` that we give it. Ignore `lam`, `centre` and `replay` for now. <slide lead>We follow the error in both rooms, averaged over four samples of fifty. For comparison, we also train a network from random weights.</slide>
 
 # %%
 times = [0, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 300]
@@ -134,7 +134,7 @@ show(
 )
 
 # %% [markdown]
-# From scratch, fifty examples teach almost nothing: guessing would be 90% wrong. The old network starts at about 60%, and a few steps bring it to about 45%. But then it memorizes the fifty and gets worse again, and all the while it is losing the task that it knew. The old weights were worth far more than the new data, and nothing in the loss says so.
+# <slide>From scratch, fifty examples teach almost nothing: guessing would be 90% wrong. The old network starts at about 60%, and a few steps bring it to about 45%. But then it memorizes the fifty and gets worse again, and all the while it is losing the task that it knew. The old weights were worth far more than the new data, and nothing in the loss says so.</slide>
 
 # %% tags=["claim"]
 assert from_scratch.min() > 75 and abs(plain[0, 0] - 60) < 5 and abs(plain[0].min() - 45) < 4
@@ -163,11 +163,11 @@ assert np.isclose((above - below) / 2, predicted, rtol=1e-4, atol=0)
 #
 # ### Move the centre of the penalty
 #
-# Ridge is a prior centred on zero, which says "before the data, I expect nothing". We know better: we expect $W_0$. So, as lesson 06 suggested, we move the centre. Writing $\lVert\cdot\rVert^2$ for the sum of squared entries, we minimize
+# <slide lead>Ridge is a prior centred on zero, which says "before the data, I expect nothing". We know better: we expect the old weights, $W_0$. So, as lesson 06 suggested, we move the centre. Writing $\lVert\cdot\rVert^2$ for the sum of squared entries, we minimize</slide>
 #
 # $$\text{loss}(W) + \frac\lambda2\lVert W - W_0\rVert^2.$$
 #
-# This is known as **L2-SP**, for "starting point". For a linear model it needs no new solver. Put $w = w_0 + \Delta$, and the residual becomes $(y - Xw_0) - X\Delta$: ordinary ridge, fitted to the old model's mistakes. Each direction keeps lesson 03's share $s_j$ of the change that the new data ask for, and **where the data say nothing, the old model stands**. In `fine_tune`, `centre=1` pulls toward $W_0$, and `centre=0` is the usual ridge, or **weight decay**.
+# <slide more>This is known as **L2-SP**, for "starting point".</slide> <slide>For a linear model the penalty needs no new solver. Put $w = w_0 + \Delta$, and the residual becomes $(y - Xw_0) - X\Delta$: ordinary ridge, fitted to the old model's mistakes. Each direction keeps lesson 03's share $s_j$ of the change that the new data ask for, and **where the data say nothing, the old model stands**.</slide> <slide lead>We can pull the network toward $W_0$, or toward zero, which is the usual ridge, or **weight decay**.</slide> In `fine_tune` these are `centre=1` and `centre=0`.
 
 # %% [markdown]
 # **Predict.** The faint curves, almost hidden for now, have no penalty. Will a pull toward the old weights lower the *bottom* of the new room's curve? And what will a pull toward zero do?
@@ -209,15 +209,15 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# At 1 the curves level off near the dip, and do not go below it by more than a point or so. At 10 the network is held too near its start to adapt fully. Pulling toward zero erases what it knew: both errors end near guessing.
+# <slide>At λ = 1 the curves level off near the dip, where early stopping would halt, and do not go below it by more than a point or so. At 10 the network is held too near its start to adapt fully. Pulling toward zero erases what it knew: both errors end near guessing.</slide>
 #
 # </details>
 #
-# **The pull toward $W_0$ holds the network about where early stopping would have left it.** That is no accident. Take one direction in which the data ask for a change of 1, so that the loss is $\frac h2(\Delta - 1)^2$, with curvature $h$. A gradient step of size η closes the share $\eta h$ of the remaining gap. The penalty settles where the two slopes cancel, $h(\Delta - 1) + \lambda\Delta = 0$. So the two methods move by
+# <slide>**The pull toward $W_0$ holds the network about where early stopping would have left it.**</slide> <slide more>That is no accident. Take one direction in which the data ask for a change Δ of 1, so that the loss is $\frac h2(\Delta - 1)^2$, with curvature $h$.</slide> <slide lead>A gradient step of size η closes the share $\eta h$ of the remaining gap. The penalty settles where the two slopes cancel, $h(\Delta - 1) + \lambda\Delta = 0$. So early stopping and the penalty move by</slide>
 #
 # $$\underbrace{1 - (1 - \eta h)^t}_{t \text{ steps from } W_0} \qquad\text{and}\qquad \underbrace{\frac{h}{h + \lambda}}_{\text{the penalty}}.$$
 #
-# Both are near 1 for large $h$. For small $h$ they are about $\eta t h$ and $h/\lambda$, which agree when $\lambda = 1/(\eta t)$. Early stopping was already shrinking toward the start. (Lesson 12 has the full story.)
+# <slide more>Both are near 1 for large $h$. For small $h$ they are about $\eta t h$ and $h/\lambda$, which agree when $\lambda = 1/(\eta t)$. Early stopping was already shrinking toward the start.</slide> (Lesson 12 has the full story.)
 
 # %% tags=["claim"]
 free, held, tight = (pulled[lam, 1][0] for lam in (0, 1, 10))
@@ -229,7 +229,7 @@ assert np.abs(1 - (1 - 0.03 * h) ** 30 - h / (h + 1 / 0.9)).max() < 0.22
 # %% [markdown]
 # ### Forgetting, and replay
 #
-# The loss of an old skill is called **catastrophic forgetting**. Staying near $W_0$ limits it, but treats every direction alike, whether the old task needs it or not. If we still have the old data, we can ask for what we really want. **Replay** mixes old examples into every step, so that the old loss itself is the penalty. We add as many old examples as new ones, drawn afresh each time, and trace what each method trades, with our fifty new examples and with ten times as many.
+# <slide>The loss of an old skill is called **catastrophic forgetting**. Staying near $W_0$ limits it, but treats every direction alike, whether the old task needs it or not.</slide> <slide more>If we still have the old data, we can ask for what we really want. **Replay** mixes old examples into every step, so that the old loss itself is the penalty.</slide> <slide lead>We add as many old examples as new ones, drawn afresh each time, and trace what each method trades, with our fifty new examples and with ten times as many.</slide>
 
 
 # %%
@@ -258,7 +258,7 @@ show(
 )
 
 # %% [markdown]
-# With fifty examples, all three lie near one curve. Replay makes long training safe for the old task, but a few plain steps reach much the same place. With 500 there is enough to learn both rooms, and **replay reaches a pair of errors that neither stopping nor the pull can.** If you care about both tasks, measure both: the new one's validation error will never warn you of forgetting.
+# <slide>With fifty examples, stopping, the pull and replay lie near one curve.</slide> Replay makes long training safe for the old task, but a few plain steps reach much the same place. <slide more>With 500 there is enough to learn both rooms, and **replay reaches a pair of errors that neither stopping nor the pull can.**</slide> <slide more>If you care about both tasks, measure both: the new one's validation error will never warn you of forgetting.</slide>
 
 # %% tags=["claim"]
 
@@ -281,7 +281,7 @@ for rows, escapes in [(samples[1], False), (samples[2], False), (new_rows, True)
 # %% [markdown]
 # ### On real data: from spring to summer
 #
-# Lesson 07 forecast Washington's hourly bike rentals by ridge, with a column for each hour of a working day and of a day off, and three for the weather. We fit that model on winter and spring. Then we get the counts for a few summer days, picked at random, and predict the rest of the summer.
+# <slide>Lesson 07 forecast Washington's hourly bike rentals by ridge, with a column for each hour of a working day and of a day off, and three for the weather. We fit that model on winter and spring. Then we get the counts for a few summer days, picked at random, and predict the rest of the summer.</slide>
 
 # %%
 hours = data.bikeshare()
@@ -290,7 +290,7 @@ table = np.c_[hour_of_week, hours[["temp", "hum", "windspeed"]]]
 rentals, day = hours["bikers"].to_numpy(float), hours["day"].to_numpy()
 
 # %% [markdown]
-# The pull is ridge on the old model's mistakes, as promised. Its rivals are ordinary ridge on the summer days, the old model untouched, and the old model **rescaled** by a new slope and intercept.
+# <slide lead>The pull toward the old weights is ridge on the old model's mistakes. Its rivals are ordinary ridge on the summer days, the old model untouched, and the old model **rescaled** by a new slope and intercept.</slide>
 
 
 # %%
@@ -343,7 +343,7 @@ show(
 )
 
 # %% [markdown]
-# With a day or two the centre matters greatly, though rescaling, with only two numbers to learn, does nearly as well. By sixteen days the data have outvoted the prior, and either centre will do. And a single day buys nothing over the untouched model: no λ holds the intercept, so one odd day shifts the whole summer's forecast. A model that knew only winter (`old_until=79`) has more to learn, and gains even from that. **The old model is worth most when new data are scarce, and leaving it alone is a rival to be beaten.** (Each λ was chosen with hindsight, which flatters the two ridges a little.)
+# <slide>With a day or two the centre matters greatly, though rescaling, with only two numbers to learn, does nearly as well. By sixteen days the data have outvoted the prior, and either centre will do. And a single day buys nothing over the untouched model: no λ holds the intercept, so one odd day shifts the whole summer's forecast.</slide> A model that knew only winter (`old_until=79`) has more to learn, and gains even from that. <slide>**The old model is worth most when new data are scarce, and leaving it alone is a rival to be beaten.** (Each λ was chosen with hindsight, which flatters the two ridges a little.)</slide>
 
 # %% tags=["claim"]
 for run in range(3):
@@ -363,13 +363,13 @@ for setting in [{}, {"seed": 1}, {"old_until": 79}, {"old_until": 265, "season":
 #
 # ### A lasso on singular values
 #
-# A change can be large and still be simple. By the SVD, any change to a layer is a sum $\Delta = \sum_j d_j u_j v_j^\top$, in which each term reads one pattern in the layer's input and writes one pattern to its output. The number of terms is the **rank**. A low rank means a sparse list of $d_j$, and we know how to ask for sparsity: penalize their sum, the **nuclear norm**.
+# A change can be large and still be simple. <slide>By the SVD, any change to a layer is a sum $\Delta = \sum_j d_j u_j v_j^\top$, in which each term reads one pattern in the layer's input and writes one pattern to its output. The number of terms is the **rank**.</slide> <slide more>A low rank means a sparse list of singular values $d_j$, and we know how to ask for sparsity: penalize their sum, the **nuclear norm**.</slide>
 #
-# Take the simplest case, in which we see the change directly, as a noisy matrix $Z$. Then
+# <slide lead>Take the simplest case, in which we see the change directly, as a noisy matrix $Z$. Then</slide>
 #
 # $$\frac12\lVert Z - \Delta\rVert^2 + \lambda\sum_j d_j(\Delta) \quad\text{is least at}\quad \hat\Delta = \sum_j S\big(d_j(Z), \lambda\big)\,u_j v_j^\top,$$
 #
-# where $u_j$ and $v_j$ belong to $Z$, and $S$ is lesson 04's soft threshold.
+# <slide more>where $u_j$ and $v_j$ belong to $Z$, and $S$ is lesson 04's soft threshold: subtract λ, and stop at zero.</slide>
 #
 # <details><summary>Derivation</summary>
 #
@@ -458,7 +458,7 @@ show(
 )
 
 # %% [markdown]
-# Noise spreads itself over all the singular values, while a simple change piles into a few. So **the nuclear norm beats ridge when a few singular values stand clear of the noise**, just as the lasso does with a few large weights. It loses when the change is spread evenly, and low rank is no help if the noise buries it.
+# <slide more>Noise spreads itself over all the singular values, while a simple change piles into a few.</slide> <slide>So **the nuclear norm beats ridge when a few singular values stand clear of the noise**, just as the lasso does with a few large weights. It loses when the change is spread evenly, and low rank is no help if the noise buries it.</slide>
 
 # %% tags=["claim"]
 for size, sigma in [(30, 1), (20, 0.5), (50, 2)]:
@@ -476,13 +476,13 @@ assert np.mean((shrink_rank(Z, 7) - change) ** 2) < 0.25
 # %% [markdown]
 # ### LoRA
 #
-# An SVD at every step would be slow for a large layer. **Low-rank adaptation** (LoRA) builds the limit in. It freezes $W_0$, and trains two thin matrices, with $k$ columns and $k$ rows:
+# <slide lead>An SVD at every step would be slow for a large layer. **Low-rank adaptation** (LoRA) builds in a limit on the rank. It freezes $W_0$, and trains two thin matrices, with $k$ columns and $k$ rows:</slide>
 #
 # $$W = W_0 + PQ.$$
 #
-# If ∇ is the gradient in $W$, the chain rule gives the matrix products $\nabla\,Q^\top$ as the gradient in $P$, and $P^\top\nabla$ in $Q$. We start with $P$ random and $Q$ zero, so that training begins at the old model.
+# If ∇ is the gradient in $W$, the chain rule gives the matrix products $\nabla\,Q^\top$ as the gradient in $P$, and $P^\top\nabla$ in $Q$. <slide more>We start with $P$ random and $Q$ zero, so that training begins at the old model.</slide>
 #
-# Weight decay on these factors pulls toward $W_0$, and it is the nuclear norm in disguise. For one number, the cheapest way to write $d = PQ$ at the price $\frac12(P^2 + Q^2)$ is $P = Q = \sqrt d$, which costs $d$. The same holds for each singular value of a matrix, provided that $k$ is large enough. So gradient descent on decayed factors should find the same matrix as `shrink_rank`, without any SVD.
+# <slide>Weight decay on $P$ and $Q$ pulls toward $W_0$, and it is the nuclear norm in disguise. For one number, the cheapest way to write $d = PQ$ at the price $\frac12(P^2 + Q^2)$ is $P = Q = \sqrt d$, which costs $d$. The same holds for each singular value of a matrix, provided that $k$ is large enough.</slide> So gradient descent on decayed factors should find the same matrix as `shrink_rank`, without any SVD.
 
 
 # %% tags=["nbval-check-output"]
@@ -517,7 +517,7 @@ def lora(start, rows, eta=0.03, k=4):
 # %% [markdown]
 # ### A fair race
 #
-# Each method gets three settings, of λ for the pull and of η for the others. Untuned, we take the middle one and train to the end. Tuned, we let 500 validation signals choose both the setting and the step. (So many validation labels are a luxury, which lets us see each method at its best. The study in the exercises does without.)
+# <slide>Back in the room with the echo, we race plain fine-tuning, the pull toward $W_0$, and LoRA of rank 4. Each gets three settings, of λ for the pull and of η for the others. Untuned, we take the middle one and train to the end. Tuned, we let 500 validation signals choose both the setting and the step.</slide> (So many validation labels are a luxury, which lets us see each method at its best. The study in the exercises does without.)
 
 # %%
 methods = {
@@ -557,7 +557,7 @@ show(
 )
 
 # %% [markdown]
-# **Against a tuned step size with early stopping, neither method gains reliably.** With some pretraining seeds one leads by two or three points, and with others the lead is gone. The penalty's clear win comes when nobody stops the training. LoRA still overfits, for its 1,236 parameters are plenty to memorize fifty labels. Its real merit is size: for a layer of 4,096 by 4,096, rank 8 trains and stores 256 times fewer numbers.
+# <slide>**Against a tuned step size with early stopping, neither the pull nor LoRA gains reliably.** With some pretraining seeds one leads by two or three points, and with others the lead is gone. The pull's clear win comes when nobody stops the training.</slide> <slide>LoRA still overfits, for its 1,236 parameters are plenty to memorize fifty labels. Its real merit is size: for a layer of 4,096 by 4,096, rank 8 trains and stores 256 times fewer numbers.</slide>
 
 # %% tags=["claim"]
 assert sum(4 * sum(W.shape) for W in pretrained) == 1236 and 4096**2 / (2 * 8 * 4096) == 256
@@ -575,17 +575,17 @@ for results in [raced, *others]:
 #
 # ### The KL penalty
 #
-# A language model gives a probability $q(x)$ to every text $x$. It is often tuned to raise a **reward** $R(x)$, a score learned from people's preferences, and held near the old model $q_0$ by the **Kullback–Leibler divergence**:
+# <slide lead>A language model gives a probability $q(x)$ to every text $x$. It is often tuned to raise a **reward** $R(x)$, a score learned from people's preferences, and held near the old model $q_0$ by the **Kullback–Leibler divergence**:</slide>
 #
 # $$\text{maximize}\quad \sum_x q(x)\,R(x) - \lambda\operatorname{KL}(q \,\|\, q_0), \qquad \operatorname{KL}(q \,\|\, q_0) = \sum_x q(x)\log\frac{q(x)}{q_0(x)}.$$
 #
-# The divergence is zero when $q = q_0$, and positive otherwise. It charges most for saying often what the old model would hardly ever say, and never looks at the weights.
+# <slide>The divergence is zero when $q = q_0$, and positive otherwise. It charges most for saying often what the old model would hardly ever say, and never looks at the weights.</slide>
 #
-# At the optimum, moving a little probability from one text to another gains nothing. So the derivative in $q(x)$, which is $R(x) - \lambda\log\big(q(x)/q_0(x)\big) - \lambda$, is the same for every $x$. Solve for $q$:
+# <slide lead>At the optimum, moving a little probability from one text to another gains nothing. So the objective's derivative in $q(x)$, which is $R(x) - \lambda\log\big(q(x)/q_0(x)\big) - \lambda$, is the same for every $x$. Solve for $q$:</slide>
 #
 # $$q(x) \propto q_0(x)\,e^{R(x)/\lambda}.$$
 #
-# **This is Bayes' rule, with the old model as the prior** and $e^{R/\lambda}$ as the likelihood. A large λ returns $q_0$, and a small one puts everything on the text with the highest reward.
+# <slide>**This is Bayes' rule, with the old model as the prior** and $e^{R/\lambda}$ as the likelihood. We say that the reward *tilts* $q_0$. A large λ returns $q_0$, and a small one puts everything on the text with the highest reward.</slide>
 
 
 # %%
@@ -596,7 +596,7 @@ def tilt(q0, reward, lam):
 # %% [markdown]
 # ### A reward that can be gamed
 #
-# Why not take the highest reward? Consider a toy language of six-word restaurant reviews, small enough to list all 15,625. The old model seldom says a word twice running. Our simulated readers like praise, and hate such stutters.
+# <slide>Why not take the highest reward? Consider a toy language of six-word restaurant reviews, small enough to list all 15,625. The old model seldom says a word twice running. Our simulated readers like praise, and hate such stutters.</slide>
 
 # %%
 words = np.array(["superb", "good", "food", "slow", "cold"])
@@ -608,7 +608,7 @@ q0 = softmax(-4.0 * stutters)
 true_reward = counts @ appeal - 2.5 * stutters
 
 # %% [markdown]
-# We do not know their tastes, so we show them 300 pairs of the old model's reviews, and ask which is better. A logistic regression on the difference in word counts learns a reward from their answers.
+# <slide>We do not know the readers' tastes, so we show them 300 pairs of the old model's reviews, and ask which is better. A logistic regression on the difference in word counts learns a reward from their answers.</slide>
 
 
 # %%
@@ -682,7 +682,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The true reward peaks, and then falls far below where it began, as the model learns to say "superb" six times. A reward that can see the fault is not gamed in this way, though the reviews still lose their variety.
+# <slide>The true reward peaks, and then falls far below where it began, as the model learns to say "superb" six times. A reward that can see stutters is not gamed in this way, though the reviews still lose their variety.</slide>
 #
 # </details>
 
@@ -705,7 +705,7 @@ show(
 )
 
 # %% [markdown]
-# This is **reward hacking**, and it has the shape of overfitting. The learned reward is blind to stutters, which hardly mattered on the old model's reviews. The optimizer went looking for the place where it does matter. **The KL penalty keeps the model where the reward was tested.** More preferences would not mend this reward, and it cannot choose λ, since it always votes for a weaker penalty. That takes fresh judgements of the *tuned* model's texts.
+# <slide more>Raising the learned reward at the cost of the true one is **reward hacking**, and it has the shape of overfitting.</slide> <slide>The learned reward is blind to stutters, which hardly mattered on the old model's reviews. The optimizer went looking for the place where it does matter. **The KL penalty keeps the model where the reward was tested.**</slide> <slide>More preferences would not mend a reward that only counts words. Nor can the reward choose λ, since it always votes for a weaker penalty. That takes fresh judgements of the *tuned* model's texts.</slide>
 
 # %% tags=["claim"]
 start, hacked = q0 @ true_reward, []
@@ -730,14 +730,14 @@ assert np.allclose(softmax(found.x), tilt(prior, gains, 0.7), atol=1e-4)
 # %% [markdown]
 # ### What holds for large models
 #
-# The algebra holds at any size: the soft threshold, the price of the factors, the tilted optimum. Our measurements come from a tiny network and a toy language, and prove nothing about large ones. Here is what others have measured.
+# <slide>The algebra holds at any size: the soft threshold, the price of the factors, the tilted optimum. Our measurements come from a tiny network and a toy language, and prove nothing about large ones.</slide> <slide lead>Here is what others have measured.</slide>
 #
-# - **L2-SP** beat ordinary fine-tuning of image networks (Li and others). Our tie says that you should still try a tuned early stop.
+# - **L2-SP** beat ordinary fine-tuning of image networks (Li and others). The tie in our race says that you should still try a tuned early stop.
 # - **Replay**, with a suitable schedule for η, let language models take in new text about as well as retraining on everything (Ibrahim and others).
 # - **LoRA** matched full fine-tuning on its authors' tasks (Hu and others). At the usual ranks, on code and mathematics, it learned less and forgot less, and the full change was far from low in rank (Biderman and others).
 # - **Reward hacking** appears in language models too, with a second model standing in for the readers (Gao and others). In their runs the KL penalty did much the same as stopping early.
 #
-# None of this says in advance which rank or λ your task needs. And a real model only approaches the tilted optimum, by gradient steps, so stopping regularizes it as well.
+# None of this says in advance which rank or λ your task needs. And a real model only approaches the tilted optimum, by gradient steps, so stopping regularizes it as well.<slide skip/>
 #
 # | Method | In PyTorch | Watch for |
 # |:--|:--|:--|
