@@ -3,11 +3,11 @@
 #
 # *What is this course about, and how do I work through it?*
 #
-# Here are 15 noisy measurements of a smooth curve, and a polynomial flexible enough to pass through every one of them. It does, and it is a terrible description of the curve.
+# <slide>We have 15 noisy measurements of a smooth curve, and a polynomial flexible enough to pass through every one of them. It does, and it is a terrible description of the curve.</slide>
 #
 # Choose **Run ▸ Run All Cells** from the menu (on Colab, **Runtime ▸ Run all**). That takes you to the foot of the page, so scroll back up.
 #
-# Drag the picture's slider slowly to the right. It makes the polynomial pay a **penalty** for having large coefficients, or **weights**, and λ ("lambda") sets the price.
+# <slide lead>Drag the picture's slider slowly to the right. It makes the polynomial pay a **penalty** for having large coefficients, or **weights**, and λ ("lambda") sets the price.</slide>
 
 # %% jupyter={"source_hidden": true} change={"15, 0.3, 0": "40, 0.6, 5"}
 # The data. Click to unfold.
@@ -61,12 +61,12 @@ for other in range(5):
     assert np.ptp(fit(X, y, 100).predict(X_grid)) < 0.02
 
 # %% [markdown]
-# With the slider at the far left, the fit honours every measurement and shoots out of the frame between them. At the far right it ignores them and lies flat. Near λ = 0.001 it agrees with the measurements *less* than it could, and with the truth much *more*.
+# <slide>With the slider at the far left, the fit honours every measurement and shoots out of the frame between them. At the far right it ignores them and lies flat. Near λ = 0.001 it agrees with the measurements *less* than it could, and with the truth much *more*.</slide>
 #
-# That is **regularization**: giving up some fit to the data in return for a solution that is more plausible. "Plausible" is the word to watch. By setting λ = 0.001 we bet that the truth bends gently.
+# <slide>That is **regularization**: giving up some fit to the data in return for a solution that is more plausible. "Plausible" is the word to watch. By setting λ = 0.001 we bet that the truth bends gently.</slide>
 
 # %% [markdown]
-# **Predict.** We keep that price and the same noise. When you drag *waves* from 1 to 3, will the fit still follow the truth?
+# **Predict.** We keep λ = 0.001 and the same noise. When you drag the number of *waves* in the truth from 1 to 3, will the fit still follow it?
 
 # %% tags=["figure"]
 # Explorer: the same fit, when the truth has more waves.
@@ -110,23 +110,23 @@ fits = path(X, sample - data.sine(places) + data.sine(3 * places), prices).predi
 assert 100 < 0.001 / prices[np.abs(fits - data.sine(3 * grid)).mean(axis=1).argmin()] < 10_000
 
 # %% [markdown]
-# The price that served one wave irons three nearly flat, and the fit looks as calm and confident as before. Now lower the price: three waves need one that is hundreds or thousands of times smaller. **A penalty is an assumption, and it can be wrong.** So every lesson asks the same three questions of its method:
+# <slide>The price that served one wave irons three nearly flat, and the fit looks as calm and confident as before. Three waves need a price that is hundreds or thousands of times smaller.</slide> Lower it and see. <slide more>**A penalty is an assumption, and it can be wrong.**</slide> <slide lead>So every lesson asks the same three questions of its method:</slide>
 #
 # 1. **What does it assume** about which solutions are plausible?
 # 2. **Is that defensible here?**
 # 3. **How was it checked** against the real aim of the analysis?
 #
-# You need Python, the basics of NumPy, vectors and matrices, and a first course in probability. The rest is built as we go.
+# <slide>You need Python, the basics of NumPy, vectors and matrices, and a first course in probability. The rest is built as we go.</slide>
 #
 # ## How to work
 #
 # **Run All, then read.** A lesson has two or three parts, each one sitting of the length that it states. Its pictures are there before you run it, but a slider only comes alive once its cell has run, so Run All each time you come back. The code in view is the statistics, and is worth reading. The drawing is folded into grey lines, and longer derivations behind small triangles. Click either to open it; the lesson makes sense without.
 #
-# **Predict before you drag.** We call a figure with controls an *explorer*. Before each one you are asked what will happen. Commit to an answer: being wrong is what makes it stick. Once you have clicked a slider's handle, the arrow keys move it one step at a time.
+# <slide>**Predict before you drag.** We call a figure with controls an *explorer*. Before each one you are asked what will happen. Commit to an answer: being wrong is what makes it stick.</slide> Once you have clicked a slider's handle, the arrow keys move it one step at a time.
 #
 # **Change things.** Unfold the first code cell, change `n`, `sigma` or `seed`, and run it and the next again. Shift+Enter runs a cell, and any cell can be run again at any time. Starting the course gave you your own copy, so you can break nothing. For a fresh lesson, rename yours and start the course again. When the course has a new release, `course update` brings it in and keeps your answers.
 #
-# **Do the exercises.** Each lesson links to its own. You fill in a function, or choose a letter and write it in quotes, as `"a"`. Then you run the one-line *check* beneath it, which tries your answer on data of its own. Each set includes a *study*, in which you make a decision on a real table and are scored on rows that you have not seen. Here is a tiny exercise, already answered, with its check written out for once. Replace `np.sum` by `np.mean`, run both cells, and see what the check makes of it. Then put it back.
+# <slide>**Do the exercises.** Each lesson links to its own.</slide> You fill in a function, or choose a letter and write it in quotes, as `"a"`. Then you run the one-line *check* beneath it, which tries your answer on data of its own. <slide more>Each set includes a *study*, in which you make a decision on a real table and are scored on rows that you have not seen.</slide> Here is a tiny exercise, already answered, with its check written out for once. Replace `np.sum` by `np.mean`, run both cells, and see what the check makes of it. Then put it back.
 
 
 # %%
@@ -147,6 +147,8 @@ def _(squared_length, rng):
 
 
 # %% [markdown]
+# Every check ends in one of four ways.<slide skip/>
+#
 # | A check says | It means |
 # |:--|:--|
 # | ✓ Passed | Any correct method that the question allows earns this. |
@@ -180,13 +182,13 @@ def _(squared_length, rng):
 #
 # ## One objective
 #
-# Most of the course minimizes one expression, the **objective**. It will mean little today; lessons 01 to 05 earn it piece by piece, and this is the place to look it up.
+# <slide lead>Most of the course minimizes one expression, the **objective**. It will mean little today; lessons 01 to 05 earn it piece by piece.</slide> This is the place to look it up.
 #
 # $$\underbrace{\frac{1}{2n}\lVert y - b - Xw\rVert^2}_{\text{loss: the misfit}} \;+\; \lambda\,\underbrace{\Big(r\,\lVert w\rVert_1 + \frac{1-r}{2}\,\lVert w\rVert^2\Big)}_{\text{penalty: the implausibility}}$$
 #
-# With $r = 0$ it is **ridge** regression, with $r = 1$ the **lasso**, and in between the **elastic net**. The intercept is never penalized. `fit(X, y, lam, l1_ratio)` minimizes it exactly, and `path` does so for many λ at once.
+# <slide more>With $r = 0$ this is **ridge** regression, with $r = 1$ the **lasso**, and in between the **elastic net**. The intercept is never penalized.</slide> `fit(X, y, lam, l1_ratio)` minimizes it exactly, and `path` does so for many λ at once.
 #
-# Books and libraries put the constants in different places, so a value of λ means nothing until you know its convention. To translate, multiply the whole objective by whatever makes the losses match; that never moves the minimum.
+# Books and libraries put the constants in different places, so a value of λ means nothing until you know its convention. To translate, multiply the whole objective by whatever makes the losses match; that never moves the minimum.<slide skip/>
 #
 # | Their convention | Their parameter, for our λ |
 # |:--|:--|
@@ -219,7 +221,7 @@ assert np.isclose(np.abs(pull).max(), 2 * 0.05)
 # %% [markdown] tags=["contents"]
 # ## The map
 #
-# Lessons 01 to 08 are the core, and build on each other. The later ones each say what they need, and can be taken in the order of your curiosity.
+# <slide lead>Lessons 01 to 08 are the core, and build on each other. The later ones each say what they need, and can be taken in the order of your curiosity.</slide>
 
 # %% [markdown]
 # ## Three routes
