@@ -3,7 +3,7 @@
 #
 # *Why is fitting the data as well as possible not enough?*
 #
-# A greenhouse has two thermometers hanging side by side, and we want to predict from them how much water the plants will use. Let us simulate it. Water use rises by 2 litres per degree, plus a litre of noise, and each thermometer has a random error of its own, its *jitter*. Everything is measured from its usual level, so we need no intercept.
+# <slide>A greenhouse has two thermometers hanging side by side, and we want to predict from them how much water the plants will use.</slide> Let us simulate it. <slide more>Water use rises by 2 litres per degree, plus a litre of noise, and each thermometer has a random error of its own, its *jitter*.</slide> Everything is measured from its usual level, so we need no intercept.
 
 # %%
 import numpy as np
@@ -19,7 +19,7 @@ def greenhouse(days, jitter, seed):
 
 
 # %% [markdown]
-# We collect 30 days while the thermometers are new and agree almost perfectly. Common sense says to average them and double the result: weights (1, 1). **Least squares** finds the weights with the smallest mean squared error (MSE) on our 30 days. We try both on those days, and again a year later, when each thermometer jitters by half a degree.
+# <slide>We collect 30 days while the thermometers are new and agree almost perfectly. Common sense says to average them and double the result: weights (1, 1). **Least squares** finds the weights with the smallest mean squared error (MSE) on our 30 days.</slide> <slide lead>We try both on those days, and again a year later, when each thermometer jitters by half a degree.</slide>
 
 # %% change={"30, 0.01, 0.5, 0": "60, 0.03, 0.3, 4"}
 n, jitter_new, jitter_old, seed = 30, 0.01, 0.5, 0  # change these later, and run it all again
@@ -27,7 +27,7 @@ X, y = greenhouse(n, jitter_new, seed)
 X_later, y_later = greenhouse(5000, jitter_old, seed + 1)
 w_best, w_sensible = np.linalg.lstsq(X, y)[0], np.array([1.0, 1.0])
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 for name, w in [("least squares", w_best), ("common sense", w_sensible)]:
     now, later = np.mean((y - X @ w) ** 2), np.mean((y_later - X_later @ w) ** 2)
     print(f"{name:14} w = ({w[0]:5.1f}, {w[1]:4.1f})  MSE now {now:.2f}, a year later {later:.1f}")
@@ -57,7 +57,7 @@ show(
 )
 
 # %% [markdown]
-# Least squares did exactly what we asked. It won by a whisker on the days it saw, with a large negative weight on one thermometer and a large positive weight on its twin. While the two agreed, those weights cancelled. A year later they do not. Other seeds give other weights, typically around ±10, and mostly the same disaster. Nothing that we asked for ruled it out, so this lesson is about asking better.
+# <slide>Least squares did exactly what we asked. It won by a whisker on the days it saw, with a large negative weight on one thermometer and a large positive weight on its twin. While the two agreed, those weights cancelled. A year later they do not.</slide> Other seeds give other weights, typically around ±10, and mostly the same disaster. <slide more>Nothing that we asked for ruled such weights out, so this lesson is about asking better.</slide>
 
 # %% tags=["claim"]
 assert w_best[0] < -10 and w_best[1] > 10
@@ -81,11 +81,11 @@ for days in [15, 30, 100]:
 #
 # ### The risk we want and the risk we have
 #
-# A **loss** $\ell(y, \hat y)$ is the price of predicting $\hat y$ when the answer is $y$. We care about its average over days still to come, the **expected risk** $R$. We can only compute its average over the $n$ days in hand, the **empirical risk** or *training loss* $\hat R$:
+# <slide lead>A **loss** $\ell(y, \hat y)$ is the price of predicting $\hat y$ when the answer is $y$. We care about its average over days still to come, the **expected risk** $R$. We can only compute its average over the $n$ days in hand, the **empirical risk** or *training loss* $\hat R$:</slide>
 #
 # $$R(w) = \mathbb{E}\,\ell(y, x^\top w), \qquad \hat R(w) = \frac1n \sum_{i=1}^n \ell(y_i, x_i^\top w).$$
 #
-# Take one perfect thermometer, so that $y = 2x + \text{noise}$, where $x$ and the noise both have variance 1. With weight $w$ we miss by $(2-w)x + \text{noise}$. The variances of independent terms add, so the expected squared miss is $R(w) = (2-w)^2 + 1$. Every sample of ten days draws its own version of that parabola.
+# <slide>Take one perfect thermometer, so that $y = 2x + \text{noise}$, where $x$ and the noise both have variance 1. With weight $w$ we miss by $(2-w)x + \text{noise}$. The variances of independent terms add, so the expected squared miss is $R(w) = (2-w)^2 + 1$.</slide> <slide lead>Every sample of ten days draws its own version of that parabola.</slide>
 
 # %%
 slopes = np.linspace(0.5, 3.5, 200)
@@ -114,9 +114,9 @@ show(
 )
 
 # %% [markdown]
-# At a $w$ chosen in advance, the blue curves are right on average. But we do not choose in advance: we slide down our own curve to its lowest point, taking advantage of whatever luck the sample had. Over many samples the dots have an average height of 0.9, although no weight can really do better than 1. The weights that they mark really score about 1.1. **The minimized training loss is optimistic**, on average, and more so with fewer rows or more weights.
+# <slide>At a $w$ chosen in advance, the samples' curves are right on average. But we do not choose in advance: we slide down our own curve to its lowest point, taking advantage of whatever luck the sample had.</slide> Over many samples those lowest points have an average height of 0.9, although no weight can really do better than 1. The weights that they mark really score about 1.1. <slide more>**The minimized training loss is optimistic**, on average, and more so with fewer rows or more weights.</slide>
 #
-# The remedy is to judge a model on rows that had no say in fitting it, called **held-out** data: *validation* data when we use them to make a choice, *test* data when we use them for the final verdict.
+# <slide>The remedy is to judge a model on rows that had no say in fitting it, called **held-out** data: *validation* data when we use them to make a choice, *test* data when we use them for the final verdict.</slide>
 
 # %% tags=["claim"]
 xs, ys = data.linear_data(10, [2.0], seed=1, draws=40000)
@@ -133,7 +133,7 @@ assert 0 < gaps[0] < gaps[1] < gaps[2]
 # %% [markdown]
 # ### A loss decides what you estimate
 #
-# For a numeric target, the loss is a function of the **residual** $e = y - \hat y$. **Squared loss** is $e^2/2$ from now on: halving it moves no minimum, and makes its slope simply $e$. **Absolute loss** is $\lvert e\rvert$. **Huber loss** is a compromise: the parabola for residuals up to a size $M$, continued by straight lines.
+# <slide>For a numeric target, the loss is a function of the **residual** $e = y - \hat y$. **Squared loss** is $e^2/2$ from now on: halving it moves no minimum, and makes its slope simply $e$. **Absolute loss** is $\lvert e\rvert$. **Huber loss** is a compromise: the parabola for residuals up to a size $M$, continued by straight lines.</slide>
 
 
 # %%
@@ -168,13 +168,13 @@ show(
 )
 
 # %% [markdown]
-# Read the right panel as a tug of war. Suppose that we must predict one number $b$ for everybody. Each point pulls $b$ toward itself, with a force equal to the slope of its loss. At the minimum the slopes add up to zero, so the pulls cancel.
+# <slide>Read the slopes as a tug of war. Suppose that we must predict one number $b$ for everybody. Each point pulls $b$ toward itself, with a force equal to the slope of its loss. At the minimum the slopes add up to zero, so the pulls cancel.</slide>
 #
 # - Squared loss pulls in proportion to distance: $\sum_i (y_i - b) = 0$, so $b$ is the **mean**.
 # - Absolute loss pulls with force 1 from any distance. As many points must lie above $b$ as below, so $b$ is the **median**.
 # - Huber loss lets near points pull in proportion, and caps the pull of far ones at $M$. It gives a mean that distrusts outliers.
 #
-# With features, the same holds at each $x$: squared loss aims at the mean of $y$ there, and absolute loss at its median. To fit a line under any loss, we hand the average to a general-purpose minimizer. Our data are 14 points near the line $y = x$, and one that you control, drawn as a diamond.
+# With features, the same holds at each $x$: squared loss aims at the mean of $y$ there, and absolute loss at its median. <slide lead>We fit a line under each loss to 14 points near $y = x$, and one that you control, drawn as a diamond.</slide> A general-purpose minimizer does the fitting.
 
 # %%
 from scipy.optimize import minimize
@@ -253,9 +253,9 @@ show(
 )
 
 # %% [markdown]
-# Think of the line as a see-saw. Its tilt answers to each point's pull *times its distance from the pivot*, and these losses cap only the pull. A point far out in $x$ sits on a long lever, and is said to have high **leverage**. It drags the line so close that its own residual looks innocent. **A robust loss guards against a wild target, and not against a wild input.** So plot your features before you trust any loss.
+# <slide>Think of the line as a see-saw. Its tilt answers to each point's pull *times its distance from the pivot*, and these losses cap only the pull. A point far out in $x$ sits on a long lever, and is said to have high **leverage**.</slide> It drags the line so close that its own residual looks innocent. <slide more>**A robust loss guards against a wild target, and not against a wild input.**</slide> So plot your features before you trust any loss.
 #
-# Nor is resisting an outlier always right. If it is the day the pipe burst, and you are budgeting for total water use, you need the mean, bursts and all.
+# <slide>Resisting an outlier is not always right. If it is the day the pipe burst, and you are budgeting for total water use, you need the mean, bursts and all.</slide>
 #
 # scikit-learn calls fitting by absolute loss *quantile regression* at the quantile 0.5. With its penalty `alpha` turned off, it follows the wild $x$ just as our line did.
 
@@ -285,9 +285,9 @@ for rows, noise, sample in [(8, 0.2, 1), (14, 0.6, 2), (50, 0.4, 3), (200, 0.4, 
 # %% [markdown]
 # ### When the answer is yes or no
 #
-# Will the plants wilt today? Code the answer as $y = \pm 1$, and let the model give a **score** $z$ whose sign is its guess. The **margin** $yz$ is positive when the guess is right. Counting mistakes gives a flat loss with a cliff, and no slope to follow, so we use a sloping stand-in: **log loss** $\log(1 + \exp(-yz))$ or **hinge loss** $\max(0, 1 - yz)$.
+# <slide>Will the plants wilt today? Code the answer as $y = \pm 1$, and let the model give a **score** $z$ whose sign is its guess. The **margin** $yz$ is positive when the guess is right.</slide> <slide more>Counting mistakes gives a flat loss with a cliff, and no slope to follow, so we use a sloping stand-in: **log loss** $\log(1 + \exp(-yz))$ or **hinge loss** $\max(0, 1 - yz)$.</slide>
 #
-# What do they estimate? If the answer is "yes" with probability $q$, then a score $z$ has margin $z$ with probability $q$, and margin $-z$ otherwise. We can try many scores, and keep the one with the least expected loss.
+# <slide lead>What do these losses estimate? If the answer is "yes" with probability $q$, which score has the least expected loss?</slide> A score $z$ has margin $z$ with probability $q$, and margin $-z$ otherwise, so we can try many scores and keep the best.
 
 # %%
 margin_losses = {"log": lambda m: np.log(1 + np.exp(-m)), "hinge": lambda m: np.maximum(0, 1 - m)}
@@ -322,7 +322,7 @@ show(
 )
 
 # %% [markdown]
-# Under log loss the best score is $\log\frac{q}{1-q}$, the *log-odds*, from which $q$ can be recovered. Hinge loss gives the same score to a 51% case and a 99% case. **Log loss estimates a probability, and hinge loss only a decision.** We return to log loss in lesson 09. Until then the loss is squared.
+# <slide>Under log loss the best score is $\log\frac{q}{1-q}$, the *log-odds*, from which $q$ can be recovered. Hinge loss gives the same score to a 51% case and a 99% case. **Log loss estimates a probability, and hinge loss only a decision.**</slide> We return to log loss in lesson 09. Until then the loss is squared.
 #
 # <details><summary>Derivation: the two best scores</summary>
 #
@@ -344,11 +344,11 @@ for q in (0.1, 0.49, 0.51, 0.9, 0.98):
 #
 # ### Walking downhill
 #
-# Changing the loss would not have saved the greenhouse, which had no outliers. To see what went wrong there, picture the training loss as a landscape: the two weights are your position, and the loss is your height. For squared loss the landscape is a bowl:
+# <slide lead>Changing the loss would not have saved the greenhouse, which had no outliers. To see what went wrong there, picture the training loss as a landscape: the two weights are your position, and the loss is your height. For squared loss the landscape is a bowl:</slide>
 #
 # $$\hat R(w) = \frac{1}{2n}\lVert y - Xw\rVert^2, \qquad \nabla \hat R(w) = \frac1n X^\top (Xw - y).$$
 #
-# The **gradient** $\nabla\hat R$ lists the slope in each weight. Row $i$ has the loss $(x_i^\top w - y_i)^2/2$. By the chain rule, its slope in $w_j$ is that row's error $x_i^\top w - y_i$ times its feature $j$: pull times lever again. Multiplying by $X^\top/n$ averages these over the rows, for every $j$ at once. The gradient points uphill, so **gradient descent** steps the other way, $w \leftarrow w - \eta\,\nabla\hat R(w)$, over and over, with a small **step size** $\eta$.
+# <slide>The **gradient** $\nabla\hat R$ lists the slope in each weight.</slide> Row $i$ has the loss $(x_i^\top w - y_i)^2/2$. By the chain rule, its slope in $w_j$ is that row's error $x_i^\top w - y_i$ times its feature $j$: pull times lever again. Multiplying by $X^\top/n$ averages these over the rows, for every $j$ at once. <slide more>The gradient points uphill, so **gradient descent** steps the other way, $w \leftarrow w - \eta\,\nabla\hat R(w)$, over and over, with a small **step size** $\eta$.</slide>
 
 # %% tags=["claim"]
 from itertools import product
@@ -367,11 +367,11 @@ for loss, sample in product([np.abs, huber], range(2)):
 from lessonlib.algorithms import gradient_descent
 
 # %% [markdown]
-# What shapes the bowl? At the bottom $\hat w$ the gradient is zero, so $X^\top y = X^\top X\hat w$. Put that into the gradient, and $y$ disappears:
+# <slide lead>What shapes the bowl? At the bottom $\hat w$ the gradient is zero, so $X^\top y = X^\top X\hat w$. Put that into the gradient, and $y$ disappears:</slide>
 #
 # $$\nabla\hat R(w) = H(w - \hat w), \qquad H = \frac1n X^\top X.$$
 #
-# The matrix $H$ is the bowl's **curvature**, also called the *Hessian*. Its entries are averages of products of features. So for two features of mean 0, variance 1 and correlation $\rho$, it has 1 on its diagonal and $\rho$ off it, and we can build the bowl without any data.
+# <slide more>The matrix $H$ is the bowl's **curvature**, also called the *Hessian*.</slide> <slide>The entries of $H$ are averages of products of features. So for two features of mean 0, variance 1 and correlation $\rho$, it has 1 on its diagonal and $\rho$ off it, and we can build the bowl without any data.</slide>
 
 # %%
 bottom = np.array([2.0, 1.0])
@@ -430,11 +430,11 @@ explore(
 #
 # ### Steep one way, flat the other
 #
-# Correlation stretches the bowl into a valley. To measure the stretch, multiply $H$ by two special directions: both weights up together, and one up with the other down.
+# <slide lead>Correlation stretches the bowl into a valley. To measure the stretch, multiply $H$ by two special directions: both weights up together, and one up with the other down.</slide>
 #
 # $$H\begin{pmatrix}1\\1\end{pmatrix} = (1+\rho)\begin{pmatrix}1\\1\end{pmatrix}, \qquad H\begin{pmatrix}1\\-1\end{pmatrix} = (1-\rho)\begin{pmatrix}1\\-1\end{pmatrix}.$$
 #
-# Each comes out pointing the same way, only rescaled. Such a direction is an **eigenvector** of $H$, and its factor is an **eigenvalue** $h_j$. The eigenvectors are the axes of the bowl, and each eigenvalue says how sharply the bowl curves along its axis. With $p$ weights there are $p$ perpendicular axes.
+# <slide more>Each comes out pointing the same way, only rescaled. Such a direction is an **eigenvector** of $H$, and its factor is an **eigenvalue** $h_j$.</slide> <slide lead>The eigenvectors are the axes of the bowl, and each eigenvalue says how sharply the bowl curves along its axis.</slide> With $p$ weights there are $p$ perpendicular axes.
 
 # %% tags=["figure"]
 # Figure: the two axes of the bowl at ρ = 0.9, and a cut along each.
@@ -461,9 +461,9 @@ show(
 )
 
 # %% [markdown]
-# Now we can explain the walk. Along one axis the gradient is $h_j$ times the distance from the bottom, so each step multiplies that distance by $1 - \eta h_j$. At ρ = 0.99 the eigenvalues are 1.99 and 0.01. With η = 1.1 the steep axis has the factor −1.19: every step overshoots by more than the last. To avoid that we need $\eta < 2/h_{\max}$, which is about 1. But then the flat axis has the factor 0.99 at best, and 30 steps cover only a quarter of the way.
+# Now we can explain the walk. <slide>Along one axis the gradient is $h_j$ times the distance from the bottom, so each step multiplies that distance by $1 - \eta h_j$. At ρ = 0.99 the eigenvalues are 1.99 and 0.01. With η = 1.1 the steep axis has the factor −1.19: every step overshoots by more than the last.</slide> <slide>To avoid such growth we need $\eta < 2/h_{\max}$, which is about 1. But then the flat axis has the factor 0.99 at best, and 30 steps cover only a quarter of the way.</slide>
 #
-# **The steepest direction limits the step, and the flattest sets the pace.** Slowness is the lesser trouble, though. A flat floor means that the data hardly prefer one point on it to another.
+# <slide more>**The steepest direction limits the step, and the flattest sets the pace.**</slide> Slowness is the lesser trouble, though. A flat floor means that the data hardly prefer one point on it to another.
 
 # %% tags=["claim", "identity"]
 assert np.allclose(walk(0, 1)[1], bottom) and round(1 - 0.99**30, 2) == 0.26
@@ -480,13 +480,13 @@ for step in np.arange(1, 16) / 10:
 #
 # ### Equal loss, unequal weights
 #
-# Our new thermometers have a correlation of 0.9999, so their valley is flatter still. The data know that $w_1 + w_2$ is about 2. How the 2 is split barely changes any training prediction, so noise decides it.
+# <slide>Our new thermometers have a correlation of 0.9999, so their valley is flatter still. The data know that $w_1 + w_2$ is about 2. How the 2 is split barely changes any training prediction, so noise decides it.</slide>
 #
-# The split matters all the same. Add jitter $\delta_j$ to each input, independent, with mean 0 and standard deviation $\sigma_x$. The prediction moves by $\delta_1 w_1 + \delta_2 w_2$, which has variance $\sigma_x^2(w_1^2 + w_2^2)$. Jitter is unrelated to the error that we had before, so the two add:
+# <slide lead>The split matters all the same. Add jitter $\delta_j$ to each input, independent, with mean 0 and standard deviation $\sigma_x$. The prediction moves by $\delta_1 w_1 + \delta_2 w_2$, which has variance $\sigma_x^2(w_1^2 + w_2^2)$. Jitter is unrelated to the error that we had before, so the two add:</slide>
 #
 # $$\mathbb{E}\big(y - (x + \delta)^\top w\big)^2 = \mathbb{E}\big(y - x^\top w\big)^2 + \sigma_x^2\lVert w\rVert^2.$$
 #
-# **Large weights amplify noise in the inputs.** Opposite weights cancel the temperature, which the two readings share. They cannot cancel the jitter, which is not shared. Let us walk along the valley floor and test the formula. There the weights sum to 2, so its first term is just the variance of the noise in $y$, which is 1.
+# <slide more>**Large weights amplify noise in the inputs.**</slide> Opposite weights cancel the temperature, which the two readings share. They cannot cancel the jitter, which is not shared. <slide lead>Let us test the formula along the valley floor, where the weights sum to 2.</slide> There its first term is just the variance of the noise in $y$, which is 1.
 
 # %%
 first = np.linspace(-26, 26, 105)
@@ -515,7 +515,7 @@ show(
 )
 
 # %% [markdown]
-# Take the weights (−10, 12) and (−24, 26), on either side of least squares. Both have a training error of 0.81, and a year later one is five times as bad as the other. The training loss cannot separate them. We have to bring in something that we know and the data do not.
+# <slide>Take the weights (−10, 12) and (−24, 26), on either side of least squares. Both have a training error of 0.81, and a year later one is five times as bad as the other. The training loss cannot separate them. We have to bring in something that we know and the data do not.</slide>
 
 # %% tags=["claim"]
 pair = np.searchsorted(first, [-10, -24])
@@ -529,11 +529,11 @@ assert np.allclose(error_later, formula, rtol=0.08)
 # %% [markdown]
 # ### Putting a price on size
 #
-# We believe that small weights are more plausible than huge cancelling ones. So we say so, in the thing that we minimize:
+# <slide lead>We believe that small weights are more plausible than huge cancelling ones. So we say so, in the thing that we minimize:</slide>
 #
 # $$\text{objective}(w) = \underbrace{\hat R(w)}_{\text{fit the data}} + \lambda \cdot \underbrace{\text{penalty}(w)}_{\text{stay plausible}}.$$
 #
-# This is **regularization**, and the number $\lambda \ge 0$ is the exchange rate between the two goals. With the penalty $\frac12\lVert w\rVert^2$ it is **ridge regression**, which `fit(X, y, lam)` solves for us. It also fits an intercept, which pays no penalty: there is nothing implausible about a target whose average is far from zero. `path` does the same for a whole list of λ.
+# <slide more>This is **regularization**, and the number $\lambda \ge 0$ is the exchange rate between the two goals. With the penalty $\frac12\lVert w\rVert^2$ it is **ridge regression**.</slide> `fit(X, y, lam)` solves that for us, and also fits an intercept, which pays no penalty: there is nothing implausible about a target whose average is far from zero. `path` does the same for a whole list of λ.
 
 
 # %%
@@ -583,11 +583,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# At 0.01 both weights are near 1. Much larger λ attacks their *sum*, which the data do know, and both errors climb.
+# At λ = 0.01 both weights are near 1. Much larger λ attacks their *sum*, which the data do know, and both errors climb.
 #
 # </details>
 #
-# At λ = 0.01 the training error has risen only from 0.79 to 0.86, and the later error has fallen over a hundredfold. **Moving along a flat valley is nearly free, so a slight preference is enough to decide it.** Too strong a preference does harm: as $\lambda \to \infty$ the weights go to zero, and we predict the mean of $y$ whatever the temperature.
+# <slide>At λ = 0.01 the training error has risen only from 0.79 to 0.86, and the later error has fallen over a hundredfold. **Moving along a flat valley is nearly free, so a slight preference is enough to decide it.** Too strong a preference does harm: as $\lambda \to \infty$ the weights go to zero, and we predict the mean of $y$ whatever the temperature.</slide>
 
 # %% tags=["claim"]
 ends = path(X, y, [0, 0.01, 1e7])
@@ -611,7 +611,7 @@ assert np.allclose(fit(X, y, 1e7).predict(X), y.mean(), atol=1e-4)
 # %% [markdown]
 # ### Two real thermometers
 #
-# Twins are not our invention. The records of Washington's bike-sharing scheme for 2011 give both the temperature and the "feels like" temperature, whose daily averages have a correlation of 0.996. Let 200 analysts each predict a day's rentals from these two, having seen only ten random days. We first **standardize** both columns to mean 0 and standard deviation 1.
+# <slide>Twins are not our invention. The records of Washington's bike-sharing scheme for 2011 give both the temperature and the "feels like" temperature, whose daily averages have a correlation of 0.996. Let 200 analysts each predict a day's rentals from these two, having seen only ten random days. We first **standardize** both columns to mean 0 and standard deviation 1.</slide>
 
 # %%
 by_day = data.bikeshare().groupby("day")
@@ -646,7 +646,7 @@ show(
 )
 
 # %% [markdown]
-# There is the valley, traced out by real data. Nine analysts in ten would report that one kind of warmth brings riders out and the other keeps them at home. With a penalty they agree that both help, because the penalty shares out credit that the data cannot divide. Their miss on the held-out days (the root of the MSE) improves too, though by less than a tenth, and with 100 days it hardly would. These twins *stay* twins on the new days, so wild weights still cancel. **One pair of twins makes the weights hard to interpret, but wrecks predictions only when the twins part.** A crowd of them is another matter. Each weight fits a little noise, so 24 new thermometers on 30 days give least squares about five times the MSE of ridge, though they never part.
+# There is the valley, traced out by real data. <slide more>Nine analysts in ten would report that one kind of warmth brings riders out and the other keeps them at home. With a penalty they agree that both help.</slide> The penalty shares out credit that the data cannot divide. <slide>Ridge improves the miss on the held-out days (the root of the MSE) too, though by less than a tenth, and with 100 days it hardly would. These twins *stay* twins on the new days, so wild weights still cancel. **One pair of twins makes the weights hard to interpret, but wrecks predictions only when the twins part.**</slide> <slide>A crowd of twins is another matter. Each weight fits a little noise, so 24 new thermometers on 30 days give least squares about five times the MSE of ridge, though they never part.</slide>
 
 # %% tags=["claim"]
 assert round(np.corrcoef(warmth.T)[0, 1], 3) == 0.996
@@ -673,14 +673,14 @@ for days, p, jitter, low, high in [
 # %% [markdown]
 # ### Two meanings of "small"
 #
-# Ridge measures size by $\lVert w\rVert^2 = \sum_j w_j^2$, the square of the ordinary length or **L2 norm**. The other common measure is the **L1 norm**, $\lVert w\rVert_1 = \sum_j \lvert w_j\rvert$. Here is what each charges for three ways to weight four features.
+# <slide lead>Ridge measures size by $\lVert w\rVert^2 = \sum_j w_j^2$, the square of the ordinary length or **L2 norm**. The other common measure is the **L1 norm**, $\lVert w\rVert_1 = \sum_j \lvert w_j\rvert$.</slide> <slide lead>Here is what each charges for three ways to weight four features.</slide>
 
-# %%
+# %% slide="printout"
 for w in np.array([[1, 1, 1, 1], [4, 0, 0, 0], [2, 0, 0, 0]]):
     print(f"w = {w}   L1: {np.abs(w).sum()}   squared L2: {w @ w:2}")
 
 # %% [markdown]
-# The first two have the same total. Squared L2 charges four times as much for putting it on one feature, and L1 does not care. L2 charges the first and third alike, while L1 charges half as much for the concentrated one. **Squared L2 expects many small effects, and L1 is at ease with a few large ones.** For twin thermometers, spreading is just what we want, because averaging them reduces the jitter. Lesson 04 is about the problems where it is not.
+# <slide more>The first two have the same total. Squared L2 charges four times as much for putting it on one feature, and L1 does not care.</slide> L2 charges the first and third alike, while L1 charges half as much for the concentrated one. <slide>**Squared L2 expects many small effects, and L1 is at ease with a few large ones.** For twin thermometers, spreading is just what we want, because averaging them reduces the jitter. Lesson 04 is about the problems where it is not.</slide>
 #
 # ## Summary
 #
