@@ -3,7 +3,7 @@
 #
 # *Why does a model that fits better predict worse?*
 #
-# Two laboratories measure the same curve at the same 15 places, with equally good instruments. Each fits three polynomials by least squares: a straight line, a cubic, and one of degree 13 that passes close to every point. Then they compare notes.
+# <slide>Two laboratories measure the same curve at the same 15 places, with equally good instruments. Each fits three polynomials by least squares: a straight line, a cubic, and one of degree 13 that passes close to every point. Then they compare notes.</slide>
 
 # %% change={"15, 0.3, 0": "30, 0.5, 3"}
 import numpy as np
@@ -47,7 +47,7 @@ show(
 )
 
 # %% [markdown]
-# The lines agree with each other and are both wrong: they **underfit**. The fits of degree 13 come closest to their own data, but they swing wildly between the points, and disagree: they **overfit**. The two failures need opposite cures, so it pays to know which one you have. This lesson gives each a number.
+# <slide>The lines agree with each other and are both wrong: they **underfit**. The fits of degree 13 come closest to their own data, but they swing wildly between the points, and disagree: they **overfit**. The two failures need opposite cures, so it pays to know which one you have. This lesson gives each a number.</slide>
 #
 # **After this lesson you can** split prediction error into bias, variance and noise, measure all three by simulation, and read from a learning curve whether more data would help.
 #
@@ -59,11 +59,11 @@ show(
 #
 # ### A world where we know the truth
 #
-# With real data we never see the true curve $f$, so we cannot see how a fit goes wrong. We therefore make our own world, and keep it for several lessons. Each measurement is a sine wave plus normal noise of standard deviation σ:
+# <slide lead>With real data we never see the true curve $f$, so we cannot see how a fit goes wrong. We therefore make our own world, and keep it for several lessons. Each measurement is a sine wave plus normal noise of standard deviation σ:</slide>
 #
 # $$y = f(x) + \varepsilon, \qquad f(x) = \sin 2\pi x, \qquad \varepsilon \sim N(0, \sigma^2).$$
 #
-# How well could anyone do here? Ask an **oracle**, who knows $f$ exactly and uses it to predict each $y$.
+# <slide lead>How well could anyone do here? Ask an **oracle**, who knows $f$ exactly and uses it to predict each $y$.</slide>
 
 
 # %%
@@ -106,7 +106,7 @@ explore(
 #
 # </details>
 #
-# The oracle's miss is the noise itself, so its MSE settles at $\sigma^2$. This is the **noise floor**, also called the *irreducible error*. **On new data, no method beats the noise floor on average.** A training error well below it is therefore no triumph: it means that the model has fitted noise.
+# <slide>The oracle's miss is the noise itself, so its MSE settles at $\sigma^2$. This is the **noise floor**, also called the *irreducible error*. **On new data, no method beats the noise floor on average.** A training error well below it is therefore no triumph: it means that the model has fitted noise.</slide>
 
 # %% tags=["claim"]
 for sample in range(5):
@@ -116,7 +116,7 @@ for sample in range(5):
 # %% [markdown]
 # ### Turning up the degree
 #
-# A polynomial of degree $p$ is a linear model whose $p$ features are powers. We use powers of $2x - 1$, which runs from −1 to 1:
+# <slide lead>A polynomial of degree $p$ is a linear model whose $p$ features are powers. We use powers of $2x - 1$, which runs from −1 to 1:</slide>
 #
 # $$\hat f(x) = b + w_1 (2x - 1) + w_2 (2x - 1)^2 + \dots + w_p (2x - 1)^p.$$
 #
@@ -131,7 +131,7 @@ print("ours:          ", fit(cubic, y, lam=0).coef.round(3))
 print("scikit-learn's:", LinearRegression().fit(cubic, y).coef_.round(3))
 
 # %% [markdown]
-# Since we own this world, we can draw as many test points as we like, and score every degree on them.
+# <slide more>Since we own this world, we can draw as many test points as we like, and score every degree on them.</slide>
 
 # %%
 x_test, y_test = data.noisy_sine(2000, sigma, seed=1000, random_x=True)
@@ -183,13 +183,13 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) Fourteen weights and an intercept can match 15 points exactly, so the training error is zero, while the fit leaves the frame between the outer points. (2) The best degree changes from sample to sample, and the curve is bumpy. Degree 2 is seldom better than 1, or 4 than 3. Mirror the picture about $x = 1/2$: our sine flips its sign, and even powers do not, so they have only noise to fit.
+# (1) <slide>Fourteen weights and an intercept can match 15 points exactly, so the training error is zero, while the fit leaves the frame between the outer points.</slide> (2) <slide more>The best degree changes from sample to sample, and the test curve is bumpy.</slide> Degree 2 is seldom better than 1, or 4 than 3. Mirror the picture about $x = 1/2$: our sine flips its sign, and even powers do not, so they have only noise to fit.
 #
 # Why does the line do worse on its own training points than on test points? The 15 places include both ends, where a line misses most.
 #
 # </details>
 #
-# One sample is bumpy, so let 200 laboratories do the same, and take their median.
+# <slide lead>To smooth out the bumps, let 200 laboratories each draw a sample, and take their median errors.</slide>
 
 # %%
 many = [errors_by_degree(*data.noisy_sine(n, sigma, seed=seed + lab)) for lab in range(200)]
@@ -218,7 +218,7 @@ show(
 )
 
 # %% [markdown]
-# Training error never rises with the degree, because the larger model can always set its new weight to zero and do as well as before. Test error falls while the new weights capture the sine, and climbs once they have only noise left to capture. **Training error always votes for the most flexible model, so let held-out error choose.**
+# <slide>Training error never rises with the degree, because the larger model can always set its new weight to zero and do as well as before. Test error falls while the new weights capture the sine, and climbs once they have only noise left to capture. **Training error always votes for the most flexible model, so let held-out error choose.**</slide>
 
 # %% tags=["claim"]
 assert typical_test.argmin() + 1 in (3, 5) and typical_test[-1] > 50 * typical_test.min()
@@ -240,9 +240,9 @@ assert (np.diff(many)[:, 0] < 1e-12).all()
 # %% [markdown]
 # ### Capacity is not a count
 #
-# A model's **capacity** is its ability to fit whatever it is shown, noise included. Whether there is too much of it depends on the data. Degree 14 memorizes 15 points, and is harmless with 300:
+# <slide lead>A model's **capacity** is its ability to fit whatever it is shown, noise included. Whether there is too much of it depends on the data. Degree 14 memorizes 15 points, and is harmless with 300:</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 for rows in [15, 30, 300]:
     train, test = errors_by_degree(*data.noisy_sine(rows, sigma, seed=seed))[:, -1]
     print(f"degree 14, n = {rows:3}:  training MSE {train:.2f}, test MSE {test:.2f}")
@@ -252,7 +252,7 @@ for sample in range(5):
     assert errors_by_degree(*data.noisy_sine(300, 0.3, seed=sample))[1, -1] < 0.11
 
 # %% [markdown]
-# Nor is capacity the number of parameters. The model $\hat y = \sin(\text{frequency} \cdot x)$ has just one. Give it four points of pure noise, and let it search.
+# <slide lead>Nor is capacity the number of parameters. The model $\hat y = \sin(\text{frequency} \cdot x)$ has just one. Give it four points of pure noise, and let it search.</slide>
 
 # %%
 x_noise, y_noise = np.random.default_rng(seed).uniform([[0], [-1]], 1, (2, 4))
@@ -282,7 +282,7 @@ least = [np.mean((np.sin(np.outer(frequencies, a)) - b) ** 2, axis=1).min() for 
 assert np.median(least) < 0.003
 
 # %% [markdown]
-# One parameter, a nearly perfect fit, and nothing learned. In the next lesson we meet the reverse: a model with many parameters, held so firmly that it behaves like one with few. **What counts is how much the fit responds to the noise**, so let us measure that directly.
+# <slide>One parameter, a nearly perfect fit, and nothing learned. In the next lesson we meet the reverse: a model with many parameters, held so firmly that it behaves like one with few. **What counts is how much the fit responds to the noise**, so let us measure that directly.</slide>
 #
 # ## Part 2 · Bias, variance and noise
 #
@@ -290,7 +290,7 @@ assert np.median(least) < 0.003
 #
 # ### Many laboratories, one point
 #
-# Fix one point $x$. Each laboratory has its own sample, and so its own prediction $\hat f(x)$. Call the average of their predictions $\bar f(x)$. `simulate_fits` plays the laboratories for us, and returns their predictions at the 100 points of `GRID`.
+# <slide>Fix one point $x$. Each laboratory has its own sample, and so its own prediction $\hat f(x)$. Call the average of their predictions $\bar f(x)$.</slide> `simulate_fits` plays the laboratories for us, and returns their predictions at the 100 points of `GRID`.
 
 # %%
 from lessonlib.bias_variance import GRID, simulate_fits
@@ -321,19 +321,19 @@ show(
 )
 
 # %% [markdown]
-# The line's histogram is in the wrong place: its **bias**, $\bar f(x) - f(x)$, is large. That of degree 13 is in the right place but wide: its **variance** is large. To see how the two combine, walk from a new observation $y = f(x) + \varepsilon$ to our prediction in three steps: to the truth, then to the average fit, then to our own fit.
+# <slide more>The line's histogram is in the wrong place: its **bias**, $\bar f(x) - f(x)$, is large. That of degree 13 is in the right place but wide: its **variance** is large.</slide> <slide lead>To see how bias and variance combine, walk from a new observation $y = f(x) + \varepsilon$ to our prediction in three steps: to the truth, then to the average fit, then to our own fit.</slide>
 #
 # $$y - \hat f(x) = \underbrace{\varepsilon}_{\text{new noise}} + \underbrace{f(x) - \bar f(x)}_{\text{a constant}} + \underbrace{\bar f(x) - \hat f(x)}_{\text{this sample's luck}}.$$
 #
-# Square this, and average over both the training sample and the new noise. We get the three squares, and the products of each pair of steps. The first and third steps average zero, so their products with the constant do too. They are also independent, since the new noise was not in the training sample, so their own product averages zero. Only the squares remain:
+# <slide>Square the sum of the three steps, and average over both the training sample and the new noise. We get the three squares, and the products of each pair of steps. The first and third steps average zero, so their products with the constant do too. They are also independent, since the new noise was not in the training sample, so their own product averages zero.</slide> <slide lead>Only the squares remain:</slide>
 #
 # $$\mathbb{E}\big(y - \hat f(x)\big)^2 = \underbrace{\sigma^2}_{\text{noise}} + \underbrace{\big(\bar f(x) - f(x)\big)^2}_{\text{bias}^2} + \underbrace{\mathbb{E}\big(\hat f(x) - \bar f(x)\big)^2}_{\text{variance}}.$$
 #
-# This is the **bias–variance decomposition**. It holds at every $x$, and averaging it over $x$ splits the expected test MSE in three. **Bias and variance belong to a procedure**, not to one fitted curve, nor even to a family of curves. Fit a cubic and then halve its weights, and you have the same family with more bias and less variance.
+# <slide more>This is the **bias–variance decomposition**. It holds at every $x$, and averaging it over $x$ splits the expected test MSE in three.</slide> <slide>**Bias and variance belong to a procedure**, not to one fitted curve, nor even to a family of curves. Fit a cubic and then halve its weights, and you have the same family with more bias and less variance.</slide>
 #
 # ### Measuring the parts
 #
-# In a simulation, expectations become averages over the laboratories. This is called the **Monte Carlo** method.
+# <slide lead>In a simulation, expectations become averages over the laboratories. This is called the **Monte Carlo** method.</slide>
 
 # %% tags=["claim"]
 from lessonlib.bias_variance import decompose
@@ -410,7 +410,7 @@ explore(
 #
 # </details>
 #
-# **More data shrink the variance of these fits, and more flexibility shrinks their bias.** The variance is worst at the ends, where points have neighbours on one side only. With random places it can be millions of times larger, so *where* you measure matters as well as how often.
+# <slide>**More data shrink the variance of these fits, and more flexibility shrinks their bias.** The variance is worst at the ends, where points have neighbours on one side only. With random places it can be millions of times larger, so *where* you measure matters as well as how often.</slide>
 
 # %% tags=["claim"]
 wild = []
@@ -439,7 +439,7 @@ assert worst.max() > worst.sum() / 2 and np.median(wild) > 1e6 and max(wild) > 1
 # %% [markdown]
 # ### The trade-off
 #
-# Average the parts over $x$, and we can see what the U is made of.
+# <slide lead>Average the parts over $x$, and we can see what the U of the test error is made of.</slide>
 
 
 # %%
@@ -469,13 +469,13 @@ show(
 )
 
 # %% [markdown]
-# With 15 points the cubic wins, although degree 5 has far less bias: its two extra weights cost more in variance than they save. With 200 points weights are cheap (look at the scale on the right), and degree 5 wins. **A little bias is worth accepting when it removes more variance.** Every regularizer in this course offers that bargain.
+# <slide>With 15 points the cubic wins, although degree 5 has far less bias: its two extra weights cost more in variance than they save. With 200 points weights are cheap, and degree 5 wins.</slide> (Look at the scale on the right.) <slide more>**A little bias is worth accepting when it removes more variance.**</slide> Every regularizer in this course offers that bargain.
 #
-# For least squares, the price of a weight is known. The simplest fit, the mean of $n$ values, has variance $\sigma^2/n$, and each further weight adds the same again. With $p$ weights and an intercept, averaged over the training places,
+# <slide lead>For least squares, the price of a weight is known. The simplest fit, the mean of $n$ values, has variance $\sigma^2/n$, and each further weight adds the same again. With $p$ weights and an intercept, averaged over the training places,</slide>
 #
 # $$\text{variance} = \sigma^2\,\frac{p + 1}{n}.$$
 #
-# Between those places it can be much more, which is why the left curve bends upward.
+# <slide more>Between those places it can be much more, which is why the curve for 15 points bends upward.</slide>
 #
 # <details><summary>Derivation: the price of a weight</summary>
 #
@@ -507,11 +507,11 @@ for rows, degree in [(15, 1), (15, 13), (60, 6)]:
 #
 # ### Learning curves
 #
-# With real data we have one sample and no $f$, so we cannot compute bias or variance. But they leave a trace. Least squares copies some of the noise into its fit, and that is its variance. The copied noise is missing from the training residuals, and is added to the misses on new data. So when both errors are measured at the training places, on average,
+# <slide>With real data we have one sample and no $f$, so we cannot compute bias or variance. But they leave a trace. Least squares copies some of the noise into its fit, and that is its variance.</slide> <slide lead>The copied noise is missing from the training residuals, and is added to the misses on new data. So when both errors are measured at the training places, on average,</slide>
 #
 # $$\text{training MSE} = \sigma^2 + \text{bias}^2 - \text{variance}, \qquad \text{test MSE} = \sigma^2 + \text{bias}^2 + \text{variance}.$$
 #
-# A **learning curve** plots both errors as the training set grows. Let us draw some for 442 diabetes patients, with ten measurements each, and a score of how far the disease had progressed a year later. We compare a model that knows only body mass index (BMI), one with all ten measurements, and one that adds their 55 squares and products.
+# <slide>A **learning curve** plots both errors as the training set grows. Let us draw some for 442 diabetes patients, with ten measurements each, and a score of how far the disease had progressed a year later.</slide> <slide lead>We compare a model that knows only body mass index (BMI), one with all ten measurements, and one that adds their 55 squares and products.</slide>
 
 # %%
 from sklearn.preprocessing import PolynomialFeatures
@@ -553,9 +553,9 @@ show(
 )
 
 # %% [markdown]
-# **For least squares with more rows than weights, the gap between the curves is the sign of variance, and the level at which they meet is bias² plus noise.** On the left they met long ago, so more patients would be wasted on that model: it needs more features. On the right the gap is wide and still closing: that model needs more patients, or restraint.
+# <slide>**For least squares with more rows than weights, the gap between the curves is the sign of variance, and the level at which they meet is bias² plus noise.** With BMI alone they met long ago, so more patients would be wasted on that model: it needs more features. With 65 features the gap is wide and still closing: that model needs more patients, or restraint.</slide>
 #
-# A learning curve cannot separate bias from noise, though. We only know that the left level is not the noise floor because the middle model gets under it.
+# <slide>A learning curve cannot separate bias from noise, though. We only know that BMI's level is not the noise floor because the model with ten features gets under it.</slide>
 
 # %% tags=["claim"]
 for splits in [range(40), range(40, 80), range(80, 120)]:
@@ -569,9 +569,9 @@ for splits in [range(40), range(40, 80), range(80, 120)]:
 # %% [markdown]
 # ### When the gap misleads
 #
-# "A gap means variance" is often quoted as a law, and it has two limits. First, the held-out rows must be drawn like the training rows, as our patients were. A polynomial on equally spaced points is tested *between* them, and if the truth has a step or a sharp peak, much of its error there can be bias.
+# <slide>"A gap means variance" is often quoted as a law, and it has two limits. First, the held-out rows must be drawn like the training rows, as our patients were. A polynomial on equally spaced points is tested *between* them, and if the truth has a step or a sharp peak, much of its error there can be bias.</slide>
 #
-# Second, there must be more rows than weights. Take lesson 01's ridge regression with 50 rows and 200 features, each of which has a small true effect. We measure its parts as before, and set it beside a polynomial that overfits.
+# <slide>Second, there must be more rows than weights. Take lesson 01's ridge regression with 50 rows and 200 features, each of which has a small true effect. We measure its parts as before, and set it beside a polynomial that overfits.</slide>
 
 
 # %%
@@ -610,9 +610,9 @@ show(
 )
 
 # %% [markdown]
-# The same symptom, and the opposite disease. Fifty rows can measure at most 50 combinations of 200 weights. Ridge fits those well, so its training error is tiny, and it sets all the other combinations to zero. Every laboratory therefore reports weights that are much too small, and an error that they all share is bias. It does not show on the training rows, only on new ones.
+# <slide more>The same symptom, and the opposite disease.</slide> <slide>Fifty rows can measure at most 50 combinations of 200 weights. Ridge fits those well, so its training error is tiny, and it sets all the other combinations to zero. Every laboratory therefore reports weights that are much too small, and an error that they all share is bias. It does not show on the training rows, only on new ones.</slide>
 #
-# More rows would help both fits. More restraint would help the polynomial, and make this ridge fit worse. **A wide gap does not prove that you should regularize more.** Try it, and let held-out rows decide. For the polynomial, our only restraint so far is to drop powers, all or nothing. The next lesson keeps them all and turns a dial.
+# <slide>More rows would help both fits. More restraint would help the polynomial, and make this ridge fit worse. **A wide gap does not prove that you should regularize more.** Try it, and let held-out rows decide.</slide> For the polynomial, our only restraint so far is to drop powers, all or nothing. The next lesson keeps them all and turns a dial.
 
 # %% tags=["claim"]
 assert round(overfitted[0], 2) == 0.02 and overfitted[2] > 100 * abs(overfitted[1])
