@@ -3,7 +3,7 @@
 #
 # *What exactly does ridge shrink, and by how much?*
 #
-# In 1967 James Longley tested the regression programs of his day on a small table: US employment from 1947 to 1962, and six economic series to explain it. Many of them got the weights wrong. Our arithmetic is better now, but the table has a second trap that no computer can fix. We **standardize** each column (mean 0, standard deviation 1), and fit 16 times, leaving out one year each time.
+# <slide>In 1967 James Longley tested the regression programs of his day on a small table: US employment from 1947 to 1962, and six economic series to explain it. Many of them got the weights wrong. Our arithmetic is better now, but the table has a second trap that no computer can fix.</slide> <slide lead>We **standardize** each column (mean 0, standard deviation 1), and fit 16 times, leaving out one year each time.</slide>
 
 # %%
 import numpy as np
@@ -42,7 +42,7 @@ show(
 )
 
 # %% [markdown]
-# Least squares says that a larger national product (GNP) goes with *fewer* jobs, other things being equal: 2 million fewer per standard deviation, or 8 million, depending on which single year you leave out. But other things never were equal. Prices, GNP, population and year rose together, with correlations of about 0.98 and more. This is called **collinearity**. On the right, a small ridge penalty has calmed the wild weights and left the steadier ones recognizable. How did it know which were which?
+# <slide>Least squares says that a larger national product (GNP) goes with *fewer* jobs, other things being equal: 2 million fewer per standard deviation, or 8 million, depending on which single year you leave out.</slide> <slide>But other things never were equal. Prices, GNP, population and year rose together, with correlations of about 0.98 and more. This is called **collinearity**. A small ridge penalty has calmed the wild weights and left the steadier ones recognizable. How did it know which were which?</slide>
 
 # %% tags=["claim"]
 gnp = without_each_year(0)[:, 1]
@@ -61,11 +61,11 @@ assert np.ptp(without_each_year(0.01)[:, 1]) < 0.3
 #
 # ### The closed form
 #
-# Ridge regression, which mathematicians know as **Tikhonov regularization**, minimizes
+# <slide lead>Ridge regression, which mathematicians know as **Tikhonov regularization**, minimizes</slide>
 #
 # $$\frac{1}{2n}\lVert y - b - Xw\rVert^2 + \frac{\lambda}{2}\lVert w\rVert^2.$$
 #
-# The intercept is not penalized, so that adding 100 to every $y$ adds 100 to every prediction and changes nothing else. Setting the derivative in $b$ to zero makes the residuals average zero: $b = \bar y - \bar x^\top w$, where bars are column means. Put that back in, and $b$ disappears, leaving the same problem with the means subtracted from $X$ and $y$. That is called **centring**, and from here on $X$ and $y$ in formulas are centred. Now set the gradient in $w$ to zero, writing $I$ for the identity matrix:
+# <slide more>The intercept is not penalized, so that adding 100 to every $y$ adds 100 to every prediction and changes nothing else.</slide> <slide>Setting the derivative in $b$ to zero makes the residuals average zero: $b = \bar y - \bar x^\top w$, where bars are column means. Put that back in, and $b$ disappears, leaving the same problem with the means subtracted from $X$ and $y$. That is called **centring**, and from here on $X$ and $y$ in formulas are centred.</slide> <slide lead>Now set the gradient in $w$ to zero, writing $I$ for the identity matrix:</slide>
 #
 # $$\frac1n X^\top(Xw - y) + \lambda w = 0 \quad\Longrightarrow\quad \hat w = \big(X^\top X + n\lambda I\big)^{-1} X^\top y.$$
 
@@ -86,7 +86,7 @@ print("ours:          ", ridge(X, y, 0.01)[1].round(3))
 print("scikit-learn's:", theirs.coef_.round(3))
 
 # %% [markdown]
-# The inverse always exists when $\lambda > 0$, even with duplicated columns or more columns than rows.
+# <slide more>The inverse always exists when $\lambda > 0$, even with duplicated columns or more columns than rows.</slide>
 #
 # <details><summary>Derivation: why the inverse exists</summary>
 #
@@ -96,11 +96,11 @@ print("scikit-learn's:", theirs.coef_.round(3))
 #
 # ### A price or a budget
 #
-# Instead of charging for size we could ration it: minimize the loss subject to $\lVert w\rVert \le B$. With two weights, the allowed region is a disc, and the contours of the loss are ellipses around the least-squares fit. Let an ellipse grow until it first touches the disc. That point is the answer.
+# <slide>Instead of charging for size we could ration it: minimize the loss subject to $\lVert w\rVert \le B$. With two weights, the allowed region is a disc, and the contours of the loss are ellipses around the least-squares fit. Let an ellipse grow until it first touches the disc. That point is the answer.</slide>
 #
-# Every ridge solution is such a point. To see why, take $\hat w$ for some λ, and draw the disc through it, with $B = \lVert\hat w\rVert$. A point in that disc pays no more penalty than $\hat w$. If it also had a smaller loss, its objective would be below the minimum, which cannot be. So $\hat w$ has the least loss in its disc: every price λ corresponds to a budget $B$.
+# <slide>Every ridge solution is such a point. Take $\hat w$ for some λ, and draw the disc through it, with $B = \lVert\hat w\rVert$. A point in that disc pays no more penalty than $\hat w$. If it also had a smaller loss, its objective would be below the minimum, which cannot be. So $\hat w$ has the least loss in its disc: every price λ corresponds to a budget $B$.</slide>
 #
-# For two standardized features with correlation ρ we need no data, only lesson 01's curvature $H = X^\top X/n$ and the least-squares weights $w_\text{free}$. These solve $Hw_\text{free} = X^\top y/n$, so the closed form becomes $(H + \lambda I)^{-1}Hw_\text{free}$.
+# <slide lead>Take two standardized features with correlation ρ.</slide> We need no data, only lesson 01's curvature $H = X^\top X/n$ and the least-squares weights $w_\text{free}$. These solve $Hw_\text{free} = X^\top y/n$, so the closed form becomes $(H + \lambda I)^{-1}Hw_\text{free}$.
 
 # %%
 w_free = np.array([2.5, -0.5])
@@ -166,11 +166,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) The contours are circles, and both weights are divided by $1 + \lambda$: a straight line home. (2) The solution first slides along the valley, where moving costs little loss, until the weights are nearly equal, and only then heads for the origin. On the way $w_2$ crosses zero and grows larger than it began.
+# (1) <slide>At ρ = 0 the contours are circles, and both weights are divided by $1 + \lambda$: a straight line home.</slide> (2) The solution first slides along the valley, where moving costs little loss, until the weights are nearly equal, and only then heads for the origin. On the way $w_2$ crosses zero and grows larger than it began.
 #
 # </details>
 #
-# **Ridge shrinks the length of $w$, not each weight.** When features are correlated it gives way first along the valley of the loss, and single weights may grow or change sign.
+# <slide more>**Ridge shrinks the length of $w$, not each weight.** When features are correlated it gives way first along the valley of the loss, and single weights may grow or change sign.</slide>
 
 # %% tags=["claim"]
 prices = np.logspace(-2.5, 2, 46)
@@ -186,11 +186,11 @@ assert np.allclose(
 # %% [markdown]
 # ### One direction at a time
 #
-# To find the valleys of a table with many columns, we use its **singular value decomposition** (SVD). Any table can be written as
+# <slide lead>To find the valleys of a table with many columns, we use its **singular value decomposition** (SVD). Any table can be written as</slide>
 #
 # $$X = U \operatorname{diag}(d)\, V^\top = \sum_j d_j\, u_j v_j^\top.$$
 #
-# The columns $v_j$ of $V$ are perpendicular unit vectors in the space of weights: the axes of the ellipse. The columns $u_j$ of $U$ are perpendicular unit vectors with one entry per row of $X$. The **singular values** $d_1 \ge d_2 \ge \dots \ge 0$ link them by $Xv_j = d_j u_j$: move the weights one unit along $v_j$, and the fitted values move $d_j$ units along $u_j$. So a small $d_j$ marks a valley, a combination of weights that the data can hardly feel. A table whose $d_1$ dwarfs its last $d_j$ is called **ill-conditioned**.
+# <slide more>The columns $v_j$ of $V$ are perpendicular unit vectors in the space of weights: the axes of the ellipse. The columns $u_j$ of $U$ are perpendicular unit vectors with one entry per row of $X$.</slide> <slide>The **singular values** $d_1 \ge d_2 \ge \dots \ge 0$ link $v_j$ to $u_j$ by $Xv_j = d_j u_j$: move the weights one unit along $v_j$, and the fitted values move $d_j$ units along $u_j$. So a small $d_j$ marks a valley, a combination of weights that the data can hardly feel. A table whose $d_1$ dwarfs its last $d_j$ is called **ill-conditioned**.</slide> <slide lead>In Longley's table, compare a unit step along the first direction with one along the last.</slide>
 
 # %%
 U, d, Vt = np.linalg.svd(X, full_matrices=False)  # Vt is V transposed: its rows are the v_j
@@ -226,13 +226,15 @@ spread = np.var(without_each_year(0) @ Vt.T, axis=0)
 assert spread[-1] > 0.8 * spread.sum()
 
 # %% [markdown]
-# Raise all six weights together, along $v_1$, and the fit swings by millions of jobs. Take weight from GNP and give it to year and population, along $v_6$, and the fit moves a hundred times less, because those series are so nearly the same. That is the valley along which the opening estimates were strewn.
+# <slide>Raise all six weights together, along $v_1$, and the fit swings by millions of jobs. Take weight from GNP and give it to year and population, along $v_6$, and the fit moves a hundred times less, because those series are so nearly the same. That is the valley along which the opening estimates were strewn.</slide>
 #
-# In these directions the closed form falls apart into one small problem for each $j$. It takes three steps.
+# <slide lead>In the directions $v_j$, the closed form falls apart into one small problem for each $j$. It takes three steps.</slide>
 #
-# 1. Because the $u_j$ are perpendicular and of length 1, $X^\top X = \sum_j d_j^2\, v_j v_j^\top$. That is, $X^\top X$ stretches direction $v_j$ by $d_j^2$, and the curvature $H$ has eigenvalues $h_j = d_j^2/n$.
+# 1. Because the $u_j$ are perpendicular and of length 1, $X^\top X = \sum_j d_j^2\, v_j v_j^\top$. That is, $X^\top X$ stretches direction $v_j$ by $d_j^2$, and the curvature $H = X^\top X/n$ has eigenvalues $h_j = d_j^2/n$.
 # 2. Adding $n\lambda I$ lifts every stretch to $d_j^2 + n\lambda$. The inverse undoes it, by dividing by that number.
-# 3. The inverse is applied to $X^\top y = \sum_j d_j (u_j^\top y)\, v_j$. So
+# 3. The inverse is applied to $X^\top y = \sum_j d_j (u_j^\top y)\, v_j$.
+#
+# <slide lead>So ridge is least squares, with each direction $v_j$ multiplied by a factor between 0 and 1:</slide>
 #
 # $$\hat w = \sum_j \frac{d_j}{d_j^2 + n\lambda}\,(u_j^\top y)\, v_j = \sum_j \underbrace{\frac{d_j^2}{d_j^2 + n\lambda}}_{\text{shrinkage factor } s_j}\ \underbrace{\frac{u_j^\top y}{d_j}}_{\text{least squares}}\, v_j.$$
 
@@ -246,9 +248,9 @@ along_each = U.T @ y / d  # least squares, direction by direction
 print("weights by the SVD:", (Vt.T @ (shrinkage(d, len(y), 0.01) * along_each)).round(3))
 
 # %% [markdown]
-# The same weights again, and now we can see why least squares went wild. Each $u_j^\top y$ carries noise of standard deviation σ, because $u_j$ has length 1. Least squares divides it by $d_j$, so a tiny $d_j$ turns a little noise into a huge weight.
+# The weights are the same again. <slide>Now we can see why least squares went wild. Each $u_j^\top y$ carries noise of standard deviation σ, because $u_j$ has length 1. Least squares divides it by $d_j$, so a tiny $d_j$ turns a little noise into a huge weight.</slide>
 #
-# The factors also measure capacity. The fitted values are $X\hat w = \sum_j s_j\,(u_j^\top y)\,u_j$: least squares uses each of $p$ directions in full, and ridge uses the fraction $s_j$. The total is the **effective degrees of freedom**, not counting the intercept:
+# <slide lead>The shrinkage factors also measure capacity. The fitted values are $X\hat w = \sum_j s_j\,(u_j^\top y)\,u_j$: least squares uses each of $p$ directions in full, and ridge uses the fraction $s_j$. The total is the **effective degrees of freedom**, not counting the intercept:</slide>
 #
 # $$\operatorname{df}(\lambda) = \sum_j s_j.$$
 
@@ -287,7 +289,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) One half. Dividing above and below by $n$ gives $s_j = h_j/(h_j + \lambda)$, so a direction is halved when λ equals its eigenvalue. (2) Ridge keeps 20% of the fifth direction and 4% of the sixth. These two are what least squares had blown up.
+# (1) One half. <slide lead>Dividing the factor's top and bottom by $n$ gives $s_j = h_j/(h_j + \lambda)$, so a direction is halved when λ equals its eigenvalue.</slide> (2) Ridge keeps 20% of the fifth direction and 4% of the sixth. These two are what least squares had blown up.
 #
 # </details>
 
@@ -305,9 +307,9 @@ ax.set(
 show(fig, "Six S-shaped curves fall from 1 to 0 in turn, each passing one half at its eigenvalue.")
 
 # %% [markdown]
-# The factors fall one after another, each as λ passes its eigenvalue. That is why λ is explored on a log scale, and it answers the opening question: **ridge keeps the directions that the data measure well, and drops those that they measure badly.**
+# <slide>The factors fall one after another, each as λ passes its eigenvalue. That is why λ is explored on a log scale, and it answers the opening question: **ridge keeps the directions that the data measure well, and drops those that they measure badly.**</slide>
 #
-# A calmer answer is not thereby a true one. These 16 years can hardly tell the effect of GNP from the passing of time, and ridge has settled the matter by assumption: series that move together share the credit. At λ = 0.01 it even predicts the left-out years worse than least squares does, and a well-chosen λ gains only 5%. The four series move together in those years too, so wild weights cancel and do little harm.
+# <slide>A calmer answer is not thereby a true one. These 16 years can hardly tell the effect of GNP from the passing of time, and ridge has settled the matter by assumption: series that move together share the credit.</slide> <slide>At λ = 0.01 ridge even predicts the left-out years worse than least squares does, and a well-chosen λ gains only 5%. The collinear series move together in those years too, so wild weights cancel and do little harm.</slide>
 
 # %% tags=["claim"]
 factors = shrinkage(d, len(y), 0.01)
@@ -330,7 +332,7 @@ assert left_out[1] > left_out[0] and round(left_out.min() / left_out[0], 2) == 0
 #
 # ### Taming the polynomial
 #
-# Ridge pays off in prediction when new points *do* feel the badly measured directions. A polynomial of high degree on few points has directions that are almost zero at the data and large between them. The first line below holds the settings: when you have read this part, change them and run it again.
+# <slide>Ridge pays off in prediction when new points *do* feel the badly measured directions. A polynomial of high degree on few points has directions that are almost zero at the data and large between them. We return to lesson 02's noisy sine, with 15 points and degree 12.</slide> The first line below holds the settings: when you have read this part, change them and run it again.
 
 # %% change={"n, sigma, degree, seed = 15, 0.3, 12, 0": "n, sigma, degree, seed = 40, 0.6, 9, 1"}
 n, sigma, degree, seed = 15, 0.3, 12, 0
@@ -381,11 +383,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The wiggles go first, because they live in the directions with small $d_j$. The fit is good from λ = 0.00001 to about 0.003, and best near 0.001, where df is 5.5. A bar may dip as its weight changes sign, but none stays at zero.
+# <slide>The wiggles go first, because they live in the directions with small $d_j$. The fit is good from λ = 0.00001 to about 0.003, and best near 0.001, where df is 5.5.</slide> A bar may dip as its weight changes sign, but none stays at zero.
 #
 # </details>
 #
-# At its best, the twelve-weight polynomial behaves like one with five or six. It gets there by using every weight a little: **ridge does not select features.**
+# <slide more>At its best, the twelve-weight polynomial behaves like one with five or six. It gets there by using every weight a little: **ridge does not select features.**</slide>
 
 # %% tags=["claim"]
 tried = np.logspace(-10, 1, 56)
@@ -403,11 +405,11 @@ assert np.isclose(np.trace(hat_matrix), 1 + polynomial_ridge(0.001)[2])
 # %% [markdown]
 # ### A little bias for a lot of variance
 #
-# Suppose that the linear model is true, with weights $w^\ast$, whose component along $v_j$ is $v_j^\top w^\ast$. Least squares estimates that component without bias, and with variance $\sigma^2/d_j^2$. Multiplying the estimate by $s_j$ leaves it short, on average, by the share $1 - s_j$, and multiplies its variance by $s_j^2$. The expected squared error is
+# <slide lead>Suppose that the linear model is true, with weights $w^\ast$, whose component along $v_j$ is $v_j^\top w^\ast$. Least squares estimates that component without bias, and with variance $\sigma^2/d_j^2$. Multiplying the estimate by $s_j$ leaves it short, on average, by the share $1 - s_j$, and multiplies its variance by $s_j^2$. The expected squared error is</slide>
 #
 # $$\underbrace{(1-s_j)^2\,(v_j^\top w^\ast)^2}_{\text{bias}^2} + \underbrace{s_j^2\,\sigma^2/d_j^2}_{\text{variance}}.$$
 #
-# Go from $s_j = 1$ to 0.99. The variance falls by 2%, while the squared bias rises only to 0.0001 times the squared component. One change is proportional to the step and the other to its square, so a small enough step wins, in every direction. Hence, if there is any noise, **some λ > 0 beats least squares** in expected squared error. The argument does not say which λ, nor that the gain is large. In our simulated world we can look.
+# <slide>Go from $s_j = 1$ to 0.99. The variance falls by 2%, while the squared bias rises only to 0.0001 times the squared component. One change is proportional to the step and the other to its square, so a small enough step wins, in every direction. Hence, if there is any noise, **some λ > 0 beats least squares** in expected squared error. The argument does not say which λ, nor that the gain is large.</slide> <slide lead>For the polynomial on our noisy sine, we can find the best λ and measure the gain.</slide>
 
 # %%
 from lessonlib.bias_variance import GRID, decompose, simulate_fits
@@ -447,7 +449,7 @@ show(
 )
 
 # %% [markdown]
-# With 15 points, raising λ removes most of the variance before the bias is felt, and the total comes close to the noise floor. With 400 points there is little variance to remove, so the gain is slight and the best λ is over ten times smaller. In neither panel is the star where bias² and variance cross. The minimum of a sum is where the *slopes* cancel, and here the bias is then still much the smaller part.
+# <slide>With 15 points, raising λ removes most of the variance before the bias is felt, and the total comes close to the noise floor. With 400 points there is little variance to remove, so the gain is slight and the best λ is over ten times smaller.</slide> In neither panel is the star where bias² and variance cross. The minimum of a sum is where the *slopes* cancel, and here the bias is then still much the smaller part.
 
 # %% tags=["claim"]
 for noise in [0.1, 0.3, 1]:
@@ -475,7 +477,7 @@ for rows, p, noise in [(30, 20, 1), (60, 40, 0.5), (15, 8, 1)]:
 # %% [markdown]
 # ### On real spectra
 #
-# Real data come with no truth, but we can hold some rows out. The Tecator table has 193 samples of meat, each with its fat content and its absorbance at 100 neighbouring wavelengths of infrared light. Neighbouring columns are near copies of each other, so the table has many tiny $d_j$. We fit on 120 random rows, test on the others, and repeat for 20 splits. The copies stay copies on new rows, as Longley's did. But with nearly as many weights as rows, the faintest directions are those that *these* rows happened to miss, and new rows feel them far more.
+# Real data come with no truth, but we can hold some rows out. <slide>The Tecator table has 193 samples of meat, each with its fat content and its absorbance at 100 neighbouring wavelengths of infrared light. Neighbouring columns are near copies of each other, so the table has many tiny $d_j$. We fit on 120 random rows, test on the others, and repeat for 20 splits.</slide> <slide>The copies stay copies on new rows, as Longley's did. But with nearly as many weights as rows, the faintest directions are those that the *training* rows happened to miss, and new rows feel them far more.</slide>
 
 # %%
 spectra, fat = (table.to_numpy() for table in data.tecator())
@@ -510,7 +512,7 @@ show(
 )
 
 # %% [markdown]
-# The "typical miss" is the root of the mean squared error. Its valley is wide, so λ need only be right to within a power of ten. It also lies at a tiny λ, because fat shows in small differences between wavelengths, which a larger λ would erase along with the noise. And as before, the gain fades as rows are added. We found the bottom by looking at the test rows, which flatters it a little; lesson 07 shows how to choose λ honestly.
+# <slide more>The "typical miss" is the root of the mean squared error. Its valley is wide, so λ need only be right to within a power of ten.</slide> <slide>The valley lies at a tiny λ, because fat shows in small differences between wavelengths, which a larger λ would erase along with the noise.</slide> And as before, the gain fades as rows are added. <slide more>We found the bottom by looking at the test rows, which flatters it a little; lesson 07 shows how to choose λ honestly.</slide>
 
 # %% tags=["claim"]
 gains = []
@@ -533,7 +535,7 @@ for split in range(5):
 #
 # ### The coefficient path
 #
-# Plotting every weight against λ gives the **path**. Here it is for the diabetes patients of lesson 02, standardized. The columns `s1` to `s6` are blood measurements (no relation to our $s_j$), and `s1` and `s2`, total and LDL cholesterol, have a correlation of 0.9. You will draw many paths, so this cell is left open.
+# <slide>Plotting every weight against λ gives the **path**. We draw it for the diabetes patients of lesson 02, standardized. The columns `s1` to `s6` are blood measurements (no relation to our $s_j$), and `s1` and `s2`, total and LDL cholesterol, have a correlation of 0.9.</slide> You will draw many paths, so this cell is left open.
 
 # %%
 patients, progression = data.diabetes()
@@ -552,7 +554,7 @@ label_lines(ax, patients.columns)
 show(fig, "Ten ridge weights over λ. Those of s1 and s2 collapse first, and several change sign.")
 
 # %% [markdown]
-# The correlated pair `s1` and `s2` start with large opposite weights, like the thermometers of lesson 01, and collapse by λ = 0.1. There the weight of `bmi` has lost only 6%. Meanwhile `s3` has crossed zero and grown to nearly twice its least-squares size, picking up credit that its shrunken neighbours let go.
+# <slide>The correlated pair `s1` and `s2` start with large opposite weights, like the thermometers of lesson 01, and collapse by λ = 0.1. There the weight of `bmi` has lost only 6%. Meanwhile `s3` has crossed zero and grown to nearly twice its least-squares size, picking up credit that its shrunken neighbours let go.</slide>
 
 # %% tags=["claim"]
 free, held = path(data.standardize(patients), progression, [0, 0.1]).coef
@@ -562,13 +564,13 @@ assert (np.abs(held[4:6]) < 0.2 * np.abs(free[4:6])).all() and -2 < held[6] / fr
 # %% [markdown]
 # ### Scale is part of the penalty
 #
-# Why standardize? Suppose that spending depends equally on income and age. Record income in euros, and its weight is tiny, so the penalty ignores it. Record it in thousands or millions, and the same effect needs a weight that is a thousand or a million times larger. We fit the same simulated people three times with λ = 1.
+# <slide>Why standardize? Suppose that spending depends equally on income and age. Record income in euros, and its weight is tiny, so the penalty ignores it. Record it in thousands or millions, and the same effect needs a weight that is a thousand or a million times larger.</slide> <slide lead>We fit the same simulated people three times with λ = 1.</slide>
 
 # %%
 standard, spending = data.linear_data(200, [1, 1], seed=0)
 income, age = 40_000 + 3_000 * standard[:, 0], 45 + 10 * standard[:, 1]
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 for unit, size in [("euros", 1), ("thousands", 1e3), ("millions", 1e6)]:
     table = np.column_stack([income / size, age])
     kept = fit(table, spending, 1).coef / fit(table, spending, 0).coef
@@ -581,9 +583,9 @@ assert shares[0] > 0.999 and shares[2] < 0.001
 assert np.ptp([fit(t, spending, 0).predict(t) for t in tables], axis=0).max() < 1e-6
 
 # %% [markdown]
-# Least squares would make identical predictions in all three cases. Ridge goes from trusting income fully to erasing it, on a clerk's choice of unit. Standardizing removes that accident, and puts an assumption in its place: *one standard deviation of any feature is about as likely to matter as one of any other*. That is a fair default for mixed units. When columns share a unit, as pixels and our spectra do, you may leave them alone, since standardizing magnifies the columns that hardly vary.
+# <slide more>Least squares would make identical predictions in all three cases. Ridge goes from trusting income fully to erasing it, on a clerk's choice of unit.</slide> <slide>Standardizing removes the accident of units, and puts an assumption in its place: *one standard deviation of any feature is about as likely to matter as one of any other*. That is a fair default for mixed units. When columns share a unit, as pixels and our spectra do, you may leave them alone, since standardizing magnifies the columns that hardly vary.</slide>
 #
-# The same goes for any change of **basis**, that is, any other set of columns that spans the same models. Powers of $2x - 1$ and powers of $x$ describe the same polynomials. Yet a good fit to our sine has weights below 10 in the first, and over 100 in the second. Here is how far ridge lands from the truth in each, averaged over 300 noisy samples.
+# <slide>Like a change of unit, a change of **basis** alters the penalty. A basis is a set of columns, and many different sets span the same models. Powers of $2x - 1$ and powers of $x$ describe the same polynomials. Yet a good fit to our sine has weights below 10 in the first, and over 100 in the second.</slide> <slide lead>Here is how far ridge lands from the truth in each basis, averaged over 300 noisy samples.</slide>
 
 # %%
 bases = {
@@ -620,7 +622,7 @@ show(
 )
 
 # %% [markdown]
-# Without a penalty the basis makes no difference. With one, each does about as well at its own best λ; the one with the huge weights is even a little ahead. But the λ that suits powers of $2x - 1$ is far too strong for powers of $x$. So "large weights are implausible" is not a law of nature. It is a claim about your features, and **a value of λ does not carry over** from one unit or basis to another.
+# <slide>Without a penalty the basis makes no difference. With one, each does about as well at its own best λ; the one with the huge weights is even a little ahead. But the λ that suits powers of $2x - 1$ is far too strong for powers of $x$.</slide> <slide>So "large weights are implausible" is not a law of nature. It is a claim about your features, and **a value of λ does not carry over** from one unit or basis to another.</slide>
 
 # %% tags=["claim"]
 for rows in [15, 40, 200]:
@@ -638,7 +640,7 @@ assert sizes[0] < 10 and sizes[1] > 100
 # - A price on $\lVert w\rVert^2$ and a budget for it give the same solutions.
 # - Ridge multiplies direction $j$ by $s_j = d_j^2/(d_j^2 + n\lambda)$. The factors sum to the degrees of freedom.
 # - The length of $w$ falls as λ rises. Single weights may grow or change sign, and none is switched off.
-# - It predicts much better than least squares when new rows feel directions in which the training rows measured mostly noise. It gains little when rows are plentiful, or when the signal lies in the faintest directions.
+# - Ridge predicts much better than least squares when new rows feel directions in which the training rows measured mostly noise. It gains little when rows are plentiful, or when the signal lies in the faintest directions.
 # - Ridge *assumes* small weights in the units that you gave it. That is *defensible* when the directions that it drops hold no large effect. *Check* it on held-out data, for stable weights prove nothing.
 #
 # ## Quick checks
