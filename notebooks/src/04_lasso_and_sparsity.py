@@ -3,7 +3,7 @@
 #
 # *Why does the lasso set weights to exactly zero, and what does a zero mean?*
 #
-# A clinic has 150 of our diabetes patients and a new machine, which adds 190 readings to the ten familiar measurements. Nobody at the clinic knows that the machine is broken and its readings are random numbers. With more columns than patients they need a penalty. We try ridge and a rival, the **lasso**, and generously give each the λ that does best on the 292 held-out patients. By "misses" we mean the root of the mean squared error there.
+# <slide>A clinic has 150 of our diabetes patients and a new machine, which adds 190 readings to the ten familiar measurements. Nobody at the clinic knows that the machine is broken and its readings are random numbers. With more columns than patients they need a penalty.</slide> <slide lead>We try ridge and a rival, the **lasso**, and generously give each the λ that does best on the 292 held-out patients. By "misses" we mean the root of the mean squared error there.</slide>
 
 # %%
 import numpy as np
@@ -50,11 +50,11 @@ show(
     "gives a few large weights to real measurements, and zero to nearly all the junk.",
 )
 
-# %%
+# %% slide="printout"
 print(f"Before the machine arrived, ridge missed by {clinic('ridge', junk=0)[1]:.0f}")
 
 # %% [markdown]
-# The machine has made ridge much worse. Its only way to quieten 190 useless weights is to shrink the useful ones too. The lasso wins back most of the loss by giving over nine in ten of the junk columns a weight of *exactly* zero. A weight vector that is mostly zeros is called **sparse**. All that changed was the penalty, which is now the L1 norm:
+# <slide more>The machine has made ridge much worse. Its only way to quieten 190 useless weights is to shrink the useful ones too. The lasso wins back most of the loss by giving over nine in ten of the junk columns a weight of *exactly* zero.</slide> <slide lead>A weight vector that is mostly zeros is called **sparse**. The lasso differs from ridge only in its penalty, which is the L1 norm:</slide>
 #
 # $$\frac{1}{2n}\lVert y - b - Xw\rVert^2 + \lambda\lVert w\rVert_1.$$
 
@@ -76,7 +76,7 @@ assert np.mean([run[2][0][10:] == 0 for run in runs]) >= 0.9 and runs[0][2][0][1
 #
 # ### A budget with corners
 #
-# Lesson 03 turned ridge's price into a budget, a disc, and grew the contours of the loss until they touched it. The same argument works here, but the budget $\lvert w_1\rvert + \lvert w_2\rvert \le B$ is a diamond. Its corners lie on the axes, where one weight is zero.
+# <slide>Lesson 03 turned ridge's price into a budget, a disc, and grew the contours of the loss until they touched it. The same argument works here, but the budget $\lvert w_1\rvert + \lvert w_2\rvert \le B$ is a diamond. Its corners lie on the axes, where one weight is zero.</slide>
 
 
 # %%
@@ -88,7 +88,7 @@ def two_weights(w_free, rho, lam, penalty):
 
 
 # %% [markdown]
-# **Predict.** Slide the least-squares point down. On the disc, the touching point crosses $w_2 = 0$ just as the star does. When will it get there on the diamond, and what will it do next?
+# **Predict.** Slide the least-squares point, a star, down. On the disc, the touching point crosses $w_2 = 0$ just as the star does. When will it get there on the diamond, and what will it do next?
 
 # %% tags=["figure"]
 # Explorer: the contour of the loss that touches a disc, and the one that touches a diamond.
@@ -135,7 +135,7 @@ explore(
 #
 # </details>
 #
-# A contour must arrive at just the right angle to touch a disc on the axis, but a corner accepts a whole fan of angles. **A whole range of least-squares fits gives a lasso weight of exactly zero.** Noise moves the least-squares point at random, so a range means a positive *probability*. We draw 1,000 samples of 50 rows, with true weights (1, 0), and count. `path` fits a whole stack of samples at once.
+# <slide>A contour must arrive at just the right angle to touch a disc on the axis, but a corner accepts a whole fan of angles. **A whole range of least-squares fits gives a lasso weight of exactly zero.** Noise moves the least-squares point at random, so a range means a positive *probability*.</slide> <slide lead>We draw 1,000 samples of 50 rows, with true weights (1, 0), and count the zeros at λ = 0.2.</slide> `path` fits a whole stack of samples at once.
 
 
 # %% tags=["claim"]
@@ -167,7 +167,7 @@ show(
 )
 
 # %% [markdown]
-# The lasso usually drops the useless feature, and ridge never does. The useful weight is shrunk too: the lasso's cloud is centred on 0.8, which is the truth minus λ. One formula explains both effects.
+# <slide>The lasso usually drops the useless feature, and ridge never does. The useful weight is shrunk too: the lasso's cloud is centred on 0.8, which is the truth minus λ. One formula explains both effects.</slide>
 
 # %% tags=["claim"]
 for rows, noise in [(50, 1), (200, 1), (30, 0.5)]:
@@ -178,17 +178,17 @@ assert clouds["ridge"].all()
 # %% [markdown]
 # ### Soft-thresholding
 #
-# Take a single standardized feature $X_1$, whose least-squares weight is $z = X_1^\top y/n$. Multiply out the loss and drop a constant, and the objective is
+# <slide lead>Take a single standardized feature $X_1$, whose least-squares weight is $z = X_1^\top y/n$. Multiply out the loss and drop a constant, and the objective is</slide>
 #
 # $$\tfrac12 (w - z)^2 + \lambda\lvert w\rvert.$$
 #
-# We cannot just set the derivative to zero, because $\lvert w\rvert$ has none at 0. But any line through that corner with a slope between −1 and 1 stays below the graph. Such a slope is a **subgradient**. Away from the corner there is only one, the sign of $w$. A point is a minimum exactly when a *flat* line through it stays below the objective, so we need $w - z + \lambda \cdot \text{slope} = 0$ for one of these slopes:
+# <slide>We cannot just set the derivative to zero, because $\lvert w\rvert$ has none at 0. But any line through that corner with a slope between −1 and 1 stays below the graph. Such a slope is a **subgradient**. Away from the corner there is only one, the sign of $w$.</slide> <slide lead>A point is a minimum exactly when a *flat* line through it stays below the objective, so we need $w - z + \lambda \cdot \text{slope} = 0$ for one of these slopes:</slide>
 #
 # - $w > 0$ has slope 1, so $w = z - \lambda$. That is positive only if $z > \lambda$.
 # - $w < 0$ has slope −1, so $w = z + \lambda$. That is negative only if $z < -\lambda$.
 # - $w = 0$ needs the slope $z/\lambda$, which is allowed whenever $\lvert z\rvert \le \lambda$.
 #
-# Together they are the **soft threshold**. Where ridge answers $z/(1 + \lambda)$, the lasso answers
+# <slide lead>Together the three cases are the **soft threshold**. Where ridge answers $z/(1 + \lambda)$, the lasso answers</slide>
 #
 # $$S(z, \lambda) = \operatorname{sign}(z)\max(\lvert z\rvert - \lambda, 0).$$
 
@@ -231,7 +231,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# It sits in the kink until z passes λ, and then trails z by exactly λ. The lasso takes all of 0.5 and a third of 3, where ridge takes half of each.
+# It sits in the kink until z passes λ, and then trails z by exactly λ. <slide lead>The lasso takes all of 0.5 and a third of 3, where ridge takes half of each.</slide>
 #
 # </details>
 
@@ -251,28 +251,28 @@ show(
 )
 
 # %% [markdown]
-# **Ridge takes a percentage, and the lasso takes a fixed fee.** A fee wipes out small weights and leaves most of a large one, which is what the clinic needed.
+# <slide>**Ridge takes a percentage, and the lasso takes a fixed fee.** A fee wipes out small weights and leaves most of a large one, which is what the clinic needed.</slide>
 #
 # ### The optimality conditions
 #
-# With many features, the same reasoning applies to each weight in turn. Call minus the slope of the loss the **pull** on weight $j$. It is the covariance of that column with the residual, $c_j = X_j^\top(y - Xw)/n$. The weights are optimal exactly when every pull equals λ times a subgradient:
+# <slide lead>With many features, the same reasoning applies to each weight in turn. Call minus the slope of the loss the **pull** on weight $j$. It is the covariance of that column with the residual, $c_j = X_j^\top(y - Xw)/n$. The weights are optimal exactly when every pull equals λ times a subgradient:</slide>
 #
 # $$c_j = \lambda\operatorname{sign}(w_j) \ \text{ if } w_j \ne 0, \qquad \lvert c_j\rvert \le \lambda \ \text{ if } w_j = 0.$$
 #
-# These **optimality conditions** are known in the literature as the **Karush–Kuhn–Tucker (KKT) conditions**. Think of friction: a weight does not budge until the pull on it exceeds λ. Here are the 442 patients, without the junk, at λ = 5.
+# <slide>These **optimality conditions** are known in the literature as the **Karush–Kuhn–Tucker (KKT) conditions**. Think of friction: a weight does not budge until the pull on it exceeds λ.</slide> <slide lead>We check the conditions on the 442 patients, without the junk, at λ = 5.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 w_lasso = fit(X, y, 5, l1_ratio=1).coef
 pulls = X.T @ (y - X @ w_lasso) / len(y)
 for name, weight, pull in zip(patients.columns, w_lasso, pulls):
     print(f"{name:4} weight {weight:6.2f}   pull {pull:5.2f}")
 
 # %% [markdown]
-# Every feature in the model feels a pull of exactly ±5, and every other feels less. The conditions also say when *all* weights are zero. At $w = 0$ the residual is $y$ itself, so that is the solution for every λ from
+# <slide more>Every feature in the model feels a pull of exactly ±5, and every other feels less.</slide> <slide lead>The conditions also say when *all* weights are zero. At $w = 0$ the residual is $y$ itself, so that is the solution for every λ from</slide>
 #
 # $$\lambda_{\max} = \max_j \lvert X_j^\top y\rvert / n$$
 #
-# upward. For these patients $\lambda_{\max}$ is 45.2, and no search for λ need look higher.
+# <slide more>upward. For these patients $\lambda_{\max}$ is 45.2, and no search for λ need look higher.</slide>
 
 # %% tags=["claim"]
 kept, lam_max = w_lasso != 0, np.abs(X.T @ y).max() / 442
@@ -285,15 +285,15 @@ assert list(np.count_nonzero(path(X, y, lam_max * np.array([0.999, 1.001]), 1).c
 #
 # *About 25 minutes.*
 #
-# The conditions can check an answer but give no formula for it, since each pull depends on all the weights. Gradient descent fails too: in lesson 01's exercises it jittered around zero and never landed. The cure is to reduce the problem to the one that we have just solved.
+# <slide>The optimality conditions can check an answer but give no formula for it, since each pull depends on all the weights. Gradient descent fails too: in lesson 01's exercises it jittered around zero and never landed. The cure is to reduce the problem to the case of one feature, which we have solved.</slide>
 #
 # ### All weights at once
 #
-# Take a gradient step of size η, which adds $\eta c_j$ to each weight, and then apply the soft threshold:
+# <slide lead>Take a gradient step of size η, which adds $\eta c_j$ to each weight, and then apply the soft threshold:</slide>
 #
 # $$w \leftarrow S(w + \eta c,\ \eta\lambda).$$
 #
-# This is **ISTA**, the iterative shrinkage-thresholding algorithm, also called **proximal gradient descent**. As in lesson 01, the steepest curvature limits the step. With $\eta \le 1/h_{\max}$, where $h_{\max}$ is the largest eigenvalue of $X^\top X/n$, the objective can never rise.
+# <slide more>This is **ISTA**, the iterative shrinkage-thresholding algorithm, also called **proximal gradient descent**.</slide> As in lesson 01, the steepest curvature limits the step. <slide more>With $\eta \le 1/h_{\max}$, where $h_{\max}$ is the largest eigenvalue of $X^\top X/n$, the objective can never rise.</slide>
 #
 # <details><summary>Derivation: why this step, and this step size</summary>
 #
@@ -311,7 +311,7 @@ from lessonlib.algorithms import ista
 # %% [markdown]
 # ### One weight at a time
 #
-# Or freeze all weights but $w_j$. What the others leave unexplained is a target for one feature, so the best $w_j$ is a soft threshold, divided by the column's mean square if that is not 1. **Coordinate descent** does this for each feature in turn, and one round is a **sweep**. It needs no step size, and it is what scikit-learn's `Lasso` runs.
+# <slide>Or freeze all weights but $w_j$. What the others leave unexplained is a target for one feature, so the best $w_j$ is a soft threshold, divided by the column's mean square if that is not 1. **Coordinate descent** does this for each feature in turn, and one round is a **sweep**. It needs no step size, and it is what scikit-learn's `Lasso` runs.</slide>
 
 # %% tags=["inline"]
 from lessonlib.algorithms import coordinate_descent
@@ -330,7 +330,7 @@ for name, w in answers.items():
     print(f"{name:19}", *(f"{weight:5.2f}" if weight else "0" for weight in w))
 
 # %% [markdown]
-# Four routes, one answer, and the zeros are exact. Now race our two on the patients, and on the ill-conditioned polynomial of lesson 03. A step and a sweep take about the same arithmetic. A third runner ignores the limit on η.
+# Four routes, one answer, and the zeros are exact. <slide lead>Now race ISTA and coordinate descent on the patients, and on the ill-conditioned polynomial of lesson 03. A step and a sweep take about the same arithmetic. A third runner ignores the limit on η.</slide>
 
 # %% tags=["claim"]
 for w in answers.values():
@@ -373,7 +373,7 @@ show(
 )
 
 # %% [markdown]
-# On the right, after 1,000 rounds, neither has covered a fifth of the distance: the valley is so flat that each move is tiny. Even the zeros are wrong, for ISTA has 12 non-zero weights where the answer has 8. **An unconverged solver can report the wrong features**, so take scikit-learn's `ConvergenceWarning` seriously. Our `fit` and `path` avoid the crawl by finding which weights are non-zero, and then solving the optimality conditions as linear equations.
+# <slide>On the polynomial, after 1,000 rounds, neither solver has covered a fifth of the distance: the valley is so flat that each move is tiny. Even the zeros are wrong, for ISTA has 12 non-zero weights where the answer has 8. **An unconverged solver can report the wrong features**, so take scikit-learn's `ConvergenceWarning` seriously.</slide> Our `fit` and `path` avoid the crawl by finding which weights are non-zero, and then solving the optimality conditions as linear equations.
 
 # %% tags=["claim"]
 (safe, bold, sweeps), (slow, wild, slow_sweeps) = races
@@ -391,7 +391,7 @@ for draw_seed in range(5):
 # %% [markdown]
 # ### The path
 #
-# Start at $\lambda_{\max}$ and lower λ. The feature with the strongest pull joins first, and each of the others when its pull reaches the threshold. Read the figure from the right.
+# <slide>Start at $\lambda_{\max}$ and lower λ. The feature with the strongest pull joins first, and each of the others when its pull reaches the threshold. Read the patients' path from the right.</slide>
 
 # %% tags=["nbval-check-output"]
 path_lams = np.geomspace(50, 0.02, 400)
@@ -417,7 +417,7 @@ show(
 )
 
 # %% [markdown]
-# This is the order published by Efron and colleagues, whose **least angle regression** (LARS) follows the path from event to event. Between events the optimality conditions are linear in λ, so the path is made of straight pieces, bent here by the log axis. The count jumps, but the weights never do. Nor is entry for life: `s3` comes fourth, leaves near λ = 0.1 when its relatives have taken over its work, and returns with the opposite sign.
+# <slide>The features enter in the order published by Efron and colleagues, whose **least angle regression** (LARS) follows the path from one entry or exit to the next.</slide> Between such events the optimality conditions are linear in λ, so the path is made of straight pieces, bent here by the log axis. <slide more>The count of features jumps, but the weights never do. Nor is entry for life: `s3` comes fourth, leaves near λ = 0.1 when its relatives have taken over its work, and returns with the opposite sign.</slide>
 
 # %% tags=["claim"]
 assert list(order + 1) == [3, 9, 4, 7, 2, 10, 5, 8, 6, 1]
@@ -432,7 +432,7 @@ assert np.allclose(np.diff(path(X, y, [8, 10, 12], 1).coef, 2, axis=0), 0)
 #
 # ### Back to the polynomial
 #
-# We now have three ways to fit the noisy sine. The next three explorers show one sample, then many, then every λ at once. Whatever has no slider comes from the first line below, which you can change.
+# <slide lead>We now have three ways to fit a polynomial to the noisy sine: no penalty, ridge and the lasso.</slide> The next three explorers show one sample, then many, then every λ at once. Whatever has no slider comes from the first line below, which you can change.
 
 # %% change={"n, sigma, degree, seed = 15, 0.3, 12, 0": "n, sigma, degree, seed = 40, 0.6, 9, 1"}
 n, sigma, degree, seed = 15, 0.3, 12, 0
@@ -508,7 +508,7 @@ explore(
 #
 # </details>
 #
-# The true sine has every odd power and no even one. Yet the lasso often keeps an even power, which fits the sample's noise, and it drops some odd ones, because high powers look so alike that one can stand in for another. **A good sparse fit need not have the true features.**
+# <slide>The true sine has every odd power and no even one. Yet the lasso often keeps an even power, which fits the sample's noise, and it drops some odd ones, because high powers look so alike that one can stand in for another. **A good sparse fit need not have the true features.**</slide>
 
 
 # %% tags=["claim"]
@@ -526,7 +526,7 @@ for rows, noise in [(15, 0.3), (100, 0.05), (30, 0.6)]:
 # %% [markdown]
 # ### Bias and variance
 #
-# One sample can flatter any method, so as in lesson 02 we let 200 laboratories repeat the experiment, and split their error at each $x$ into noise, bias² and variance.
+# <slide lead>One sample can flatter any method, so as in lesson 02 we let 200 laboratories repeat the experiment, and split their error at each $x$ into noise, bias² and variance.</slide>
 #
 # <details><summary>Why the code mirrors its samples</summary>
 #
@@ -597,7 +597,7 @@ explore(
 #
 # </details>
 #
-# The peaks of variance at the ends collapse first, almost for free, and only then does bias appear. Ridge makes the same trade, but **equal λ does not mean equal strength**, so methods must be compared each at its own best λ. To find it, average each part over $x$.
+# <slide>The peaks of variance at the ends collapse first, almost for free, and only then does bias appear. Ridge makes the same trade, but **equal λ does not mean equal strength**, so methods must be compared each at its own best λ.</slide> <slide lead>To find the best λ, average noise, bias² and variance over $x$.</slide>
 
 # %% tags=["claim"]
 for rows, noise in [(15, 0.3), (15, 0.15), (30, 0.3)]:
@@ -665,7 +665,7 @@ explore(
 #
 # </details>
 #
-# **The best λ rises with noise and falls with data**, since the threshold has to stand up to the pull of pure noise, whose size is proportional to $\sigma/\sqrt n$. On this sine, ridge and the lasso end up within a tenth of each other.
+# <slide>**The best λ rises with noise and falls with data**, since the threshold has to stand up to the pull of pure noise, whose size is proportional to $\sigma/\sqrt n$. On this sine, ridge and the lasso end up within a tenth of each other.</slide>
 
 
 # %% tags=["claim"]
@@ -690,9 +690,9 @@ assert line_error.min() > 0.99 * line_error[0]
 # %% [markdown]
 # ### More features than rows
 #
-# The sine was a draw, and the clinic was a rout. What decides? Take 50 rows, 200 features and σ = 1. Share a signal of variance 4 equally among a few features, or among many: a **dense** truth.
+# <slide>Between ridge and the lasso, the sine was a draw and the clinic was a rout. What decides? Take 50 rows, 200 features and σ = 1. Share a signal of variance 4 equally among a few features, or among many: a **dense** truth.</slide> <slide lead>We score each method at its best λ, with independent features and with correlated ones.</slide>
 #
-# We know the true weights $w^\ast$, so we need no test set. On a new row $x$, a fit misses by the noise, by its intercept (the true one is zero), and by $x^\top(\hat w - w^\ast)$. These are uncorrelated, so their mean squares add. With Σ for the features' covariance matrix,
+# We know the true weights $w^\ast$, so we need no test set. On a new row $x$, a fit misses by the noise, by its intercept (the true one is zero), and by $x^\top(\hat w - w^\ast)$. These are uncorrelated, so their mean squares add. With Σ for the features' covariance matrix,<slide skip/>
 #
 # $$\text{test MSE} = \sigma^2 + \hat b^2 + (\hat w - w^\ast)^\top \Sigma\, (\hat w - w^\ast).$$
 
@@ -732,9 +732,9 @@ show(
 )
 
 # %% [markdown]
-# "Use the lasso when $p > n$" is half a rule: **the lasso is a bet on sparsity**. With independent features, on the left, the odds are attractive. It gains much when right, and when it is wrong ridge cannot learn much either: predicting the mean scores about 5.
+# <slide>"Use the lasso when $p > n$" is half a rule: **the lasso is a bet on sparsity**. With independent features the odds are attractive. The lasso gains much when right, and when it is wrong ridge cannot learn much either: predicting the mean scores about 5.</slide>
 #
-# Correlation can change the odds. In the middle every pair of features correlates at 0.2 and the effects agree in sign, so a dense signal lies along the one direction that the data measure well. Ridge averages all 200 columns and comes within about 0.2 of the floor, while the lasso stays over twice as far above it. On the right the signs alternate, the signal misses that direction, and both are lost again.
+# <slide>Correlation can change the odds. When every pair of features correlates at 0.2 and the effects agree in sign, a dense signal lies along the one direction that the data measure well. Ridge averages all 200 columns and comes within about 0.2 of the floor, while the lasso stays over twice as far above it. When the signs alternate, the signal misses that direction, and both are lost again.</slide>
 
 # %% tags=["claim"]
 for world in [(0, 1), (0.2, 1), (0.2, -1), (0.5, 1)]:
@@ -752,7 +752,7 @@ for world in [(0, 1), (0.2, 1), (0.2, -1), (0.5, 1)]:
 # %% [markdown]
 # ### Twins
 #
-# A short list of features invites a story. Before telling one, try the lasso on two correlated features that *both* have a true weight of 1.
+# <slide>A short list of features invites a story. Before telling one, try the lasso on two correlated features that *both* have a true weight of 1.</slide>
 
 
 # %%
@@ -824,7 +824,7 @@ show(
 )
 
 # %% [markdown]
-# With 50 rows and σ = 1, the lasso hardly ever drops a twin at 0.9, and does so four times in five at 0.999. The valley of the loss runs parallel to an edge of the diamond, and the flatter it is, the further noise pushes the solution along that edge, until it reaches a corner. **Between features that the data cannot tell apart, the lasso's choice is a coin toss, while its predictions hold steady.** They hold only while the twins keep moving together in new rows. Lesson 05 rounds the edge so that twins stay together.
+# <slide more>With 50 rows and σ = 1, the lasso hardly ever drops a twin at ρ = 0.9, and does so four times in five at 0.999.</slide> <slide>The valley of the loss runs parallel to an edge of the diamond, and the flatter it is, the further noise pushes the solution along that edge, until it reaches a corner. **Between features that the data cannot tell apart, the lasso's choice is a coin toss, while its predictions hold steady.** They hold only while the twins keep moving together in new rows.</slide> Lesson 05 rounds the edge so that twins stay together.
 
 # %% tags=["claim"]
 shares = np.array(
@@ -845,9 +845,9 @@ for rows, noise in [(50, 1), (500, 1), (20, 0.5)]:
 # %% [markdown]
 # ### What a zero does not say
 #
-# At λ = 5 the lasso gave `s4`, a cholesterol ratio, a weight of zero. Suppose that the clinic had never measured `s3` and `s5`.
+# <slide lead>At λ = 5 the lasso gave `s4`, a cholesterol ratio, a weight of zero. Suppose that the clinic had never measured `s3` and `s5`.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 print(f"correlation of s4 with progression: {patients.s4.corr(progression):.2f}")
 for missing in [[], ["s3", "s5"]]:
     table = data.standardize(patients.drop(columns=missing))
@@ -855,7 +855,7 @@ for missing in [[], ["s3", "s5"]]:
     print(f"weight of s4 among {len(w):2} features:     {w['s4']:.1f}")
 
 # %% [markdown]
-# From nothing to the third largest weight, in the same patients. **A zero says only that, given the other features and this sample, a feature's pull did not exceed λ.** It may be useless, or real but weak, or important with a stand-in. Nor is a non-zero weight a discovery, as the junk that survived in the opening figure shows. Lessons 08 and 10 take up what can honestly be concluded.
+# <slide more>From nothing to the third largest weight, in the same patients.</slide> <slide>**A zero says only that, given the other features and this sample, a feature's pull did not exceed λ.** It may be useless, or real but weak, or important with a stand-in. Nor is a non-zero weight a discovery, as the junk that survived in the opening figure shows.</slide> Lessons 08 and 10 take up what can honestly be concluded.
 
 # %% tags=["claim"]
 fewer = data.standardize(patients.drop(columns=["s3", "s5"]))
@@ -867,7 +867,7 @@ assert fewer.columns[np.argsort(-np.abs(fit(fewer, y, 5, 1).coef))[2]] == "s4" a
 # - The L1 penalty has a corner at zero, which holds a weight there until the pull on it exceeds λ. From $\lambda_{\max}$ upward it holds them all.
 # - For one feature the lasso is a soft threshold. ISTA and coordinate descent repeat that step, and crawl when $X$ is ill-conditioned.
 # - Like ridge, the lasso trades variance for bias. The best λ rises with noise and falls with data.
-# - Among features too alike for the data to separate, its choice is unstable while its predictions are not.
+# - Among features too alike for the data to separate, the lasso's choice is unstable while its predictions are not.
 # - The lasso *assumes* that a few features carry most of the signal. That is *defensible* when many candidates were gathered on the off chance, and not when effects are many and small. *Check* predictions against ridge on held-out data, and the selection by refitting on other samples.
 #
 # ## Quick checks
