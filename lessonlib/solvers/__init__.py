@@ -15,7 +15,8 @@ class Problems:
         (X, self.means), (y, self.y_mean) = _centre(X), _centre(y[..., None])
         self.X, self.y, self.Xty = X, y[..., 0], y.mT @ X
         self.gram = X.mT @ X if n > p else None
-        self.lengths = np.sqrt(np.einsum("snp,snp->sp", X, X))[:, None]
+        squares = np.einsum("snp,snp->sp", X, X) if self.gram is None else self.gram.T.diagonal()
+        self.lengths = np.sqrt(squares)[:, None]
         self.y_length = np.sqrt(y.mT @ y)[:, 0]
         # X's relative error. A column far from zero, as in kelvin, lost digits before centring.
         offsets = np.abs(self.means) * n**0.5 / np.where(self.lengths > 0, self.lengths, np.inf)
@@ -26,19 +27,21 @@ class Problems:
         terms = (np.abs(coef) @ self.lengths.mT)[..., 0]  # the size of Xw before any cancelling
         rounding = 10 * self.precision * (self.y_length + terms)
         # Each pull, less ridge's share, is ±l1 where there is a weight and within ±l1 elsewhere.
-        excess = self.Xty - (coef @ self.X.mT @ self.X if self.gram is None else coef @ self.gram)
-        excess -= l2[:, None] * coef
+        slope = coef @ self.X.mT @ self.X if self.gram is None else coef @ self.gram
+        slope -= self.Xty
+        slope += l2[:, None] * coef
+        allowed = rounding[..., None] * self.lengths
         if l1.any():
-            excess = np.abs(excess - l1[:, None] * np.sign(coef))
-            excess = np.maximum(excess - l1[:, None] * ((coef == 0) + TOLERANCE), 0)
-        optimal = (np.abs(excess) <= rounding[..., None] * self.lengths).all(axis=2)
+            slope += l1[:, None] * np.sign(coef)
+            allowed += l1[:, None] * ((coef == 0) + TOLERANCE)
+        optimal = (np.abs(slope, out=slope) <= allowed).all(axis=2)
         # Huge weights widen that allowance, so they must also earn their penalty: at the optimum,
         # fittedᵀresidual = l1·‖w‖₁ + l2·‖w‖². The cap refuses anything worse than w = 0.
         for i in (terms > 1e4 * self.y_length).any(axis=1).nonzero()[0]:
             w, y, fitted = coef[i], self.y[i], coef[i] @ self.X[i % len(self.X)].T
             gap = np.vecdot(fitted, y - fitted) - l1 * np.abs(w).sum(axis=1) - l2 * np.vecdot(w, w)
-            allowed = np.minimum(rounding[i] * self.y_length[i], np.vecdot(fitted, fitted) / 2)
-            optimal[i] &= np.abs(gap) <= allowed + TOLERANCE * (y @ y)
+            cap = np.minimum(rounding[i] * self.y_length[i], np.vecdot(fitted, fitted) / 2)
+            optimal[i] &= np.abs(gap) <= cap + TOLERANCE * (y @ y)
         return optimal
 
 

@@ -9,12 +9,8 @@ def ridge(problems: Problems, penalties: np.ndarray, careful: bool) -> np.ndarra
     """Weights (sets, penalties, p). `careful` takes one data set and allows for uneven scales."""
     X, y, t, wide = problems.X, problems.y[:, None], penalties[:, None], problems.gram is None
     gram = X @ X.mT if problems.gram is None else problems.gram
-    # The first data set is a cheap trial for the rest.
-    if not careful and (len(X) == 1 or _is_safe(np.linalg.eigvalsh(gram[:1]), t)):
-        squares, basis = np.linalg.eigh(gram)
-        if _is_safe(squares, t):
-            solved = ((y if wide else problems.Xty) @ basis / (squares[:, None] + t)) @ basis.mT
-            return solved @ X if wide else solved
+    if not careful and (solved := _by_gram(gram, y if wide else problems.Xty, t)) is not None:
+        return solved @ X if wide else solved
 
     used = problems.lengths > 0
     scales = np.where(used, problems.lengths, 1)  # with care, judge the rank on unit columns
@@ -34,6 +30,16 @@ def ridge(problems: Problems, penalties: np.ndarray, careful: bool) -> np.ndarra
     # A plain SVD blurs columns far shorter than the longest. NaN asks for care.
     short = used & (scales < 1e-5 * problems.lengths.max(axis=2, keepdims=True))
     return coef if careful or not short.any() else np.where(short, np.nan, coef)
+
+
+def _by_gram(gram: np.ndarray, right: np.ndarray, t: np.ndarray) -> np.ndarray | None:
+    """Solve (gram + t·I)·w = right for each t, unless that would lose too many digits."""
+    if len(t) == 1 and t > SAFE_TO_SQUARE * gram.trace(0, 1, 2).max():
+        return np.linalg.solve(gram + t * np.eye(gram.shape[1]), right.mT).mT
+    if len(gram) > 1 and not _is_safe(np.linalg.eigvalsh(gram[:1]), t):
+        return None  # the first data set is a cheap trial for the rest
+    squares, basis = np.linalg.eigh(gram)
+    return (right @ basis / (squares[:, None] + t)) @ basis.mT if _is_safe(squares, t) else None
 
 
 def _is_safe(squares: np.ndarray, penalties: np.ndarray) -> np.bool:
