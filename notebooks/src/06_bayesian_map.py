@@ -3,9 +3,9 @@
 #
 # *What do you believe when you choose a penalty, and what does the fit leave out?*
 #
-# Early in the 1970 baseball season, the statisticians Bradley Efron and Carl Morris picked out 18 players who had each had exactly 45 turns at bat. A player's *batting average* is the share of his turns that end in a hit. Roberto Clemente had 18 hits, an average of 0.400, and Max Alvis had 7, or 0.156. How will each do for the rest of the season?
+# <slide>Early in the 1970 baseball season, the statisticians Bradley Efron and Carl Morris picked out 18 players who had each had exactly 45 turns at bat. A player's *batting average* is the share of his turns that end in a hit. Roberto Clemente had 18 hits, an average of 0.400, and Max Alvis had 7, or 0.156. How will each do for the rest of the season?</slide>
 #
-# The obvious forecast is his own average so far. It is unbiased, and it is what least squares would say. Let us compare it with a forecast that ignores who is who.
+# <slide lead>The obvious forecast is a player's own average so far. It is unbiased, and it is what least squares would say. Let us compare it with a forecast that ignores who is who.</slide>
 
 # %%
 import numpy as np
@@ -48,7 +48,7 @@ show(
 )
 
 # %% [markdown]
-# Giving everyone the same forecast cuts the error by over 40%. A baseball fan would not be surprised: hardly anyone *is* a 0.400 hitter, so a player who looks like one has probably been lucky. The fan knows something that least squares does not, namely which answers were plausible before the season began. This lesson puts that knowledge into a formula, and the formula turns out to be one that we have been using all along.
+# <slide>Giving everyone the same forecast cuts the error by over 40%. A baseball fan would not be surprised: hardly anyone *is* a 0.400 hitter, so a player who looks like one has probably been lucky. The fan knows something that least squares does not, namely which answers were plausible before the season began.</slide> This lesson puts that knowledge into a formula, and the formula turns out to be one that we have been using all along.
 
 # %% tags=["claim"]
 assert 0.5 < miss(early.mean()) / miss(early) < 0.6
@@ -65,17 +65,17 @@ assert early[[0, -1]].round(3).tolist() == [0.4, 0.156]
 #
 # ### Three curves
 #
-# Let $w$ be one player's true edge over the common average of 0.265, and $\bar y$ the edge that he shows in $n$ turns. One turn is a hit or not, with a standard deviation of about $\sigma = \sqrt{0.265 \times 0.735} = 0.44$, so $\bar y$ is roughly $N(w, \sigma^2/n)$.
+# <slide>Let $w$ be one player's true edge over the common average of 0.265, and $\bar y$ the edge that he shows in $n$ turns. One turn is a hit or not, with a standard deviation of about $\sigma = \sqrt{0.265 \times 0.735} = 0.44$, so $\bar y$ is roughly Gaussian with mean $w$ and variance $\sigma^2/n$, written $N(w, \sigma^2/n)$.</slide>
 #
 # - The **likelihood** $P(\bar y \mid w)$ says how well each possible $w$ explains what we saw. It peaks at $w = \bar y$.
 # - The **prior** $P(w)$ says how plausible each $w$ was beforehand. We take $N(0, \tau^2)$, where τ is how much players really differ.
 # - The **posterior** $P(w \mid \bar y)$ says how plausible each $w$ is now. By Bayes' rule it is likelihood times prior, rescaled to have area 1.
 #
-# Multiplying two Gaussian curves adds their exponents, $-n(\bar y - w)^2/2\sigma^2$ and $-w^2/2\tau^2$. The sum is again a quadratic in $w$, so the posterior is Gaussian, and completing the square gives
+# Multiplying two Gaussian curves adds their exponents, $-n(\bar y - w)^2/2\sigma^2$ and $-w^2/2\tau^2$. The sum is again a quadratic in $w$, so complete the square. <slide lead>The posterior is Gaussian too, with</slide>
 #
 # $$\frac{1}{\text{variance}} = \frac{n}{\sigma^2} + \frac{1}{\tau^2}, \qquad \text{mean} = \frac{n}{n + \sigma^2/\tau^2}\ \bar y.$$
 #
-# One over a variance is called a **precision**, and precisions add. The prior counts for $\sigma^2/\tau^2$ imaginary turns at bat, in which the player was exactly average.
+# <slide more>One over a variance is called a **precision**, and precisions add. The prior counts for $\sigma^2/\tau^2$ imaginary turns at bat, in which the player was exactly average.</slide>
 
 # %%
 common = early.mean()
@@ -123,7 +123,7 @@ explore(
 #
 # </details>
 #
-# **The posterior mean is the data's estimate, shrunk toward the prior's.** Here the prior is worth about 220 turns, so 45 real ones move us only a sixth of the way.
+# <slide>**The posterior mean is the data's estimate, shrunk toward the prior's.** Here the prior is worth about 220 turns, so 45 real ones move us only a sixth of the way.</slide>
 
 # %% tags=["claim"]
 assert round(common, 3) == 0.265 and round(sigma_turn, 2) == 0.44
@@ -138,17 +138,17 @@ for turns, tau in [(45, 0.03), (5, 0.01), (500, 0.1)]:
 # %% [markdown]
 # ### From a prior to a penalty
 #
-# Now let $y = Xw + \varepsilon$, with independent Gaussian noise of standard deviation σ. As in lesson 03, $X$ and $y$ are centred, which amounts to an infinitely wide prior on the intercept. The most probable weights are the posterior's peak, or **mode**, known as the **maximum a posteriori** (MAP) estimate. Each row contributes a factor $\exp(-e_i^2/2\sigma^2)$ to the likelihood, where $e_i$ is its residual. Take minus the logarithm, and likelihood times prior becomes a sum to be minimized:
+# <slide>Now let $y = Xw + \varepsilon$, with independent Gaussian noise of standard deviation σ.</slide> As in lesson 03, $X$ and $y$ are centred, which amounts to an infinitely wide prior on the intercept. <slide more>The most probable weights are the posterior's peak, or **mode**, known as the **maximum a posteriori** (MAP) estimate.</slide> Each row contributes a factor $\exp(-e_i^2/2\sigma^2)$ to the likelihood, where $e_i$ is its residual. <slide more lead>Take minus the logarithm, and likelihood times prior becomes a sum to be minimized:</slide>
 #
 # $$-\log P(w \mid y) = \frac{\lVert y - Xw\rVert^2}{2\sigma^2} - \log P(w) + \text{constant}.$$
 #
-# A loss plus a penalty. **A penalty is minus the logarithm of a prior.** If the weights are independent and $N(0, \tau^2)$, the second term is $\lVert w\rVert^2/2\tau^2$. Multiply through by $\sigma^2/n$ to match our objective:
+# <slide more>A loss plus a penalty. **A penalty is minus the logarithm of a prior.**</slide> <slide lead>If the weights are independent and $N(0, \tau^2)$, the penalty $-\log P(w)$ is $\lVert w\rVert^2/2\tau^2$. Multiply through by $\sigma^2/n$ to match our objective:</slide>
 #
 # $$\frac{1}{2n}\lVert y - Xw\rVert^2 + \frac{\lambda}{2}\lVert w\rVert^2, \qquad \lambda = \frac{\sigma^2}{n\tau^2}.$$
 #
-# This is ridge, and λ is no longer a bare number. Noisy data or a narrow prior raise it. More rows lower it, because our loss is a mean and the prior is counted only once.
+# <slide more>This is ridge, and λ is no longer a bare number. Noisy data or a narrow prior raise it. More rows lower it, because our loss is a mean and the prior is counted only once.</slide>
 #
-# For the lasso we need $\lvert w_j\rvert$ in the exponent. The **Laplace distribution** with standard deviation τ has a density proportional to $\exp(-\sqrt2\,\lvert w_j\rvert/\tau)$. The same multiplication gives
+# <slide lead>For the lasso we need $\lvert w_j\rvert$ in the exponent. The **Laplace distribution** with standard deviation τ has a density proportional to $\exp(-\sqrt2\,\lvert w_j\rvert/\tau)$. With it as the prior, the same steps give</slide>
 #
 # $$\frac{1}{2n}\lVert y - Xw\rVert^2 + \lambda\lVert w\rVert_1, \qquad \lambda = \frac{\sqrt2\,\sigma^2}{n\tau}.$$
 #
@@ -191,7 +191,7 @@ for name, mode, penalized in compare(n=50, sigma=3, tau=0.8):
 # %% [markdown]
 # ### Look at what you believe
 #
-# Few people have opinions about the weight of $x^7$, but everyone has opinions about curves. So draw weights from the prior and plot the functions that they make, before seeing any data. We try two sets of 12 features: the powers of $2x - 1$, and steps, where each weight is the height of one jump.
+# <slide>Few people have opinions about the weight of $x^7$, but everyone has opinions about curves. So draw weights from the prior and plot the functions that they make, before seeing any data. We try two sets of 12 features: the powers of $2x - 1$, and steps, where each weight is the height of one jump.</slide>
 
 # %%
 grid = np.linspace(0, 1, 157)
@@ -252,7 +252,7 @@ explore(
 #
 # </details>
 #
-# **A Laplace prior never draws a zero.** And the features shape the belief far more than the choice between these priors does. Equal priors on the powers say "calm in the middle, wild at the edges", which we assumed, without noticing, whenever we penalized a polynomial.
+# <slide>**A Laplace prior never draws a zero.** And the features shape the belief far more than the choice between these priors does. Equal priors on the powers say "calm in the middle, wild at the edges", which we assumed, without noticing, whenever we penalized a polynomial.</slide>
 
 # %% tags=["claim"]
 gaussian, heavy = (np.sort(np.abs(draws).ravel()) for draws in unit_draws.values())
@@ -267,7 +267,7 @@ assert spread[39] < 1 and spread[0] > 4 * spread[39]
 #
 # ### The mode is not the posterior
 #
-# If the Laplace prior never produces a zero, where do the lasso's zeros come from? Take one observation, $y = w + \varepsilon$, with σ = 1 and $\tau = \sqrt2$, so that λ = 1. With a single weight we can compute the whole posterior on a grid.
+# <slide lead>If the Laplace prior never produces a zero, where do the lasso's zeros come from? Take one observation, $y = w + \varepsilon$, with σ = 1 and $\tau = \sqrt2$, so that λ = 1.</slide> With a single weight we can compute the whole posterior on a grid.
 
 # %%
 w_grid, observed = np.linspace(-9, 9, 1801), np.linspace(-4, 4, 81)
@@ -300,12 +300,12 @@ show(
 )
 
 # %% [markdown]
-# The prior's kink survives as a sharp peak, and the mode sticks to it. But a peak has no width. The probability that $w$ is exactly zero is nil, the probability that it is positive is 70%, and the **posterior mean**, the estimate with the least expected squared error, is 0.39. **The sparsity comes from reporting the mode.** A real belief in zeros needs a prior with a lump of probability at zero, and you will build one in the exercises.
+# <slide>The prior's kink survives as a sharp peak, and the mode sticks to it. But a peak has no width. The probability that $w$ is exactly zero is nil, the probability that it is positive is 70%, and the **posterior mean**, the estimate with the least expected squared error, is 0.39. **The sparsity comes from reporting the mode.**</slide> A real belief in zeros needs a prior with a lump of probability at zero, and you will build one in the exercises.
 #
-# This also limits our formula for the lasso's λ. It finds the mode of a prior in which nothing is zero. If most true weights *are* zero, λ has to outweigh the noise in their pulls, which falls only as $1/\sqrt n$. Compare the λ that lands closest to the truth, when 5 of 50 weights matter.
+# Our formula for the lasso's λ has a limit too. It finds the mode of a prior in which nothing is zero. <slide>If most true weights *are* zero, the lasso's λ has to outweigh the noise in their pulls, which falls only as $1/\sqrt n$.</slide> <slide more lead>Compare the λ that lands closest to the truth, when 5 of 50 weights matter.</slide>
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 def best_lam(rows, l1_ratio, truth=(1,) * 5 + (0,) * 45, noise=1):
     X, y = data.linear_data(rows, truth, sigma=noise, seed=0, draws=60)
     lams = noise * np.logspace(-2.7, -0.3, 49)
@@ -316,7 +316,7 @@ for rows in [100, 400, 1600]:
     print(f"n = {rows:4}: ridge {best_lam(rows, 0):.3f}, lasso {best_lam(rows, 1):.3f}")
 
 # %% [markdown]
-# Sixteen times the rows divide ridge's λ by well over ten, much as the prior says, but the lasso's only by about four.
+# <slide more>Sixteen times the rows divide ridge's λ by well over ten, much as the prior's $1/n$ says, but the lasso's only by about four.</slide>
 
 # %% tags=["claim"]
 for truth, noise in [(np.repeat([1, 0], [5, 45]), 1), (np.repeat([2, 0], [3, 27]), 2)]:
@@ -333,7 +333,9 @@ assert np.allclose(modes, np.sign(observed) * np.maximum(np.abs(observed) - 1, 0
 # %% [markdown]
 # ### Two weights at once
 #
-# Take 10 rows with σ = 1, and two standardized features with correlation ρ, for which least squares gives (1.2, 0.2). A **credible interval** is a range that holds a stated share of the posterior, and the rings below are the same idea in two dimensions. An interval's **coverage** is how often it holds the truth when the experiment is repeated. The two need not agree, so the readout also measures the coverage on 1,000 samples, taking (1.2, 0.2) as the truth.
+# <slide>A **credible interval** is a range that holds a stated share of the posterior, and for two weights it becomes a ring. An interval's **coverage** is how often it holds the truth when the experiment is repeated. The stated share and the coverage need not agree.</slide>
+#
+# <slide lead>Take 10 rows with σ = 1, and two standardized features with correlation ρ, for which least squares gives (1.2, 0.2).</slide> The readout also measures the coverage on 1,000 samples, taking (1.2, 0.2) as the truth.
 
 # %%
 axis = np.arange(-75, 101) * 0.04
@@ -427,11 +429,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) The lasso reports $w_2 = 0$, yet the interval reaches to about 1, more than the weight that it kept. (2) With τ = 0.3 the intervals nearly always hold the small weight, and often miss the large one, which that prior finds implausible. A wide prior brings both near 95%. (3) Mode and mean coincide, up to the spacing of the grid, because this posterior is symmetric.
+# (1) At ρ = 0.8 the lasso reports $w_2 = 0$, yet that weight's interval reaches to about 1, more than the weight that it kept. (2) With τ = 0.3 the intervals nearly always hold the small weight, and often miss the large one, which that prior finds implausible. A wide prior brings both near 95%. (3) Mode and mean coincide, up to the spacing of the grid, because this posterior is symmetric.
 #
 # </details>
 #
-# Positively correlated features give *negatively* correlated weights. The data pin down their sum, so if one is larger the other must be smaller. And **a lasso zero means "not shown to be needed"**: the interval around it can be wide.
+# <slide>Positively correlated features give *negatively* correlated weights. The data pin down their sum, so if one is larger the other must be smaller. And **a lasso zero means "not shown to be needed"**: the interval around it can be wide.</slide>
 
 # %% tags=["claim"]
 mass = posterior_on_grid("Laplace", 0.8, 0.3)
@@ -454,13 +456,13 @@ for prior in unit_draws:
 # %% [markdown]
 # ### Ridge with error bars
 #
-# A grid is hopeless for 12 weights, but the Gaussian prior needs none. Minus the log posterior is a quadratic in $w$ whose minimum is the ridge solution $\hat w$. Its curvature, the matrix of second derivatives, is $X^\top X/\sigma^2 + I/\tau^2$: the data's precision plus the prior's, as for one player. So the posterior is exactly Gaussian, with mean $\hat w$. The variances and covariances of the weights form the inverse of that curvature, the **covariance matrix**
+# A grid is hopeless for 12 weights, but the Gaussian prior needs none. Minus the log posterior is a quadratic in $w$. Its curvature, the matrix of second derivatives, is $X^\top X/\sigma^2 + I/\tau^2$: the data's precision plus the prior's, as for one player. <slide lead>Under a Gaussian prior the posterior is exactly Gaussian, centred on the ridge solution $\hat w$. The variances and covariances of the weights form the inverse of the total precision, the **covariance matrix**</slide>
 #
 # $$\Sigma = \Big(\frac{X^\top X}{\sigma^2} + \frac{I}{\tau^2}\Big)^{-1} = \sigma^2\big(X^\top X + n\lambda I\big)^{-1}.$$
 #
-# Along lesson 03's direction $v_j$, the variance is $1/(d_j^2/\sigma^2 + 1/\tau^2)$. Where $d_j$ is tiny that is just $\tau^2$: the data said nothing, and we are as unsure as we began.
+# <slide more>Along lesson 03's direction $v_j$, with singular value $d_j$, the variance is $1/(d_j^2/\sigma^2 + 1/\tau^2)$. Where $d_j$ is tiny that is just $\tau^2$: the data said nothing, and we are as unsure as we began.</slide>
 #
-# At a new row $x$, centred with the training means, the curve's height is $b + \sum_j x_j w_j$. The variance of such a sum adds up every pair's covariance, $\sum_{j,k} x_j x_k \Sigma_{jk} = x^\top\Sigma x$, plus $\sigma^2/n$ for the intercept. A new *measurement* there has its own noise as well, which adds $\sigma^2$. That wider range is the **predictive band**.
+# <slide>At a new row $x$, centred with the training means, the curve's height is $b + \sum_j x_j w_j$. Its variance adds up every pair's covariance, $\sum_{j,k} x_j x_k \Sigma_{jk} = x^\top\Sigma x$, plus $\sigma^2/n$ for the intercept. A new *measurement* there has its own noise as well, which adds $\sigma^2$. That wider range is the **predictive band**.</slide>
 
 
 # %%
@@ -475,7 +477,9 @@ def bayesian_ridge(X, y, X_new, sigma, tau):
 
 
 # %% [markdown]
-# We measure the sine, but never between $x = 0.55$ and $0.85$. The first line holds the settings, for you to change later. To measure coverage, we repeat the experiment with fresh noise.
+# <slide lead>We fit the 12 powers to a noisy sine, never measured between $x = 0.55$ and $0.85$. To measure coverage, we repeat the experiment with fresh noise.</slide>
+#
+# The first line holds the settings, for you to change later.
 
 # %% change={"n, sigma, seed = 30, 0.3, 0": "n, sigma, seed = 60, 0.5, 1"}
 n, sigma, seed = 30, 0.3, 0
@@ -533,11 +537,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# A wide prior lets the band balloon in the gap, which is an honest "I don't know". A narrow one gives the thinnest band of all, around a flat line that misses most of the truth.
+# <slide>A wide prior lets the band balloon in the gap, which is an honest "I don't know". A narrow one gives the thinnest band of all, around a flat line that misses most of the truth.</slide>
 #
 # </details>
 #
-# The formula for Σ does not contain $y$, so the band cannot notice a bad fit. **It measures uncertainty given the prior, and says nothing about whether the prior is right.** What does "95%" promise, then? Let nature draw a new true curve for each repeat, from the prior with τ = 1, and compare that with always facing our sine.
+# <slide more>The formula for Σ does not contain $y$, so it cannot notice a bad fit. **The band measures uncertainty given the prior, and says nothing about whether the prior is right.**</slide> <slide lead>What does "95%" promise, then? Let nature draw a new true curve for each repeat, from the prior with τ = 1, and compare that with always facing our sine.</slide>
 
 # %%
 drawn_weights = np.random.default_rng(seed + 2).normal(0, 1, (2000, 12))
@@ -561,7 +565,7 @@ show(
 )
 
 # %% [markdown]
-# **The promise is 95% of the truths that the prior would draw.** For one particular curve, the same band fails wherever shrinkage has bent the fit. A prior that is too wide wastes some precision, but one that is too narrow is confidently wrong. So τ matters, and so far we have only guessed it.
+# <slide>**The promise is 95% of the truths that the prior would draw.** For one particular curve, the same band fails wherever shrinkage has bent the fit. A prior that is too wide wastes some precision, but one that is too narrow is confidently wrong.</slide> So τ matters, and so far we have only guessed it.
 
 # %% tags=["claim", "identity"]
 assert np.abs(np.array(coverage(*drawn, 1)) - 0.95).max() < 0.025
@@ -580,18 +584,20 @@ assert np.allclose(mean, ridge.predict(powers_grid))
 #
 # ### The evidence
 #
-# A prior makes a forecast: draw weights, add noise, and out comes a data set. The density that it gives to the data that we really saw is the **evidence**, or marginal likelihood, $P(y \mid \tau) = \int P(y \mid w)\,P(w)\,dw$. It is the likelihood *averaged* over the prior, so a prior that spreads its bets over wild curves has little left for the tame one that turned up.
+# <slide>A prior makes a forecast: draw weights, add noise, and out comes a data set. The density that it gives to the data that we really saw is the **evidence**, or marginal likelihood, $P(y \mid \tau) = \int P(y \mid w)\,P(w)\,dw$. It is the likelihood *averaged* over the prior, so a prior that spreads its bets over wild curves has little left for the tame one that turned up.</slide>
 #
-# We need not do that integral. It only asks how $y = Xw + \varepsilon$ is distributed when $w$ and ε are both random, and lesson 03's directions let us answer one number at a time.
+# We need not do that integral. It only asks how $y = Xw + \varepsilon$ is distributed when $w$ and ε are both random. Lesson 03's directions $u_j$ and $v_j$ let us answer one number at a time.<slide skip/>
 #
 # 1. Look at $y$ along $u_j$. Since $u_j^\top X = d_j v_j^\top$, we see $u_j^\top y = d_j\,(v_j^\top w) + u_j^\top\varepsilon$.
 # 2. A cloud of independent Gaussians with equal variances is round, so it looks the same along any perpendicular axes. The $v_j^\top w$ are therefore independent $N(0, \tau^2)$, and the $u_j^\top\varepsilon$ are independent $N(0, \sigma^2)$.
 # 3. A sum of independent Gaussians is Gaussian, and their variances add. So $u_j^\top y$ is $N(0,\ \tau^2 d_j^2 + \sigma^2)$, and $w$ has gone.
 # 4. Independent densities multiply, so their logarithms add. Any part of $y$ outside the $u_j$ is pure noise, and does not involve τ.
 #
+# <slide lead>Along each of lesson 03's directions $u_j$, the data turn out to be Gaussian with variance $\tau^2 d_j^2 + \sigma^2$, so</slide>
+#
 # $$\log P(y \mid \tau) = -\frac12\sum_j \bigg[\underbrace{\frac{(u_j^\top y)^2}{\tau^2 d_j^2 + \sigma^2}}_{\text{surprise}} + \underbrace{\log(\tau^2 d_j^2 + \sigma^2)}_{\text{price of vagueness}}\bigg] + \text{constant}.$$
 #
-# Widening the prior lowers the first term and raises the second. Choosing the τ that maximizes the evidence is called **empirical Bayes**, and it needs no held-out rows. We try it on ten samples of the sine, with no gap.
+# <slide more>Widening the prior lowers the surprise and raises the price. Choosing the τ that maximizes the evidence is called **empirical Bayes**, and it needs no held-out rows.</slide> <slide lead>We try empirical Bayes on ten samples of the sine, with no gap.</slide>
 
 
 # %%
@@ -636,7 +642,7 @@ show(
 )
 
 # %% [markdown]
-# The left panel uses only the training data, and the right uses a truth that we would not have. The evidence typically lands less than 40% above the lowest error. It does lean on the model being roughly right, with Gaussian noise and weights of similar size. The cross-validation of lesson 07 assumes less.
+# The left panel uses only the training data, and the right uses a truth that we would not have. <slide more>The evidence typically lands less than 40% above the lowest error. It does lean on the model being roughly right, with Gaussian noise and weights of similar size.</slide> The cross-validation of lesson 07 assumes less.
 #
 # scikit-learn's `BayesianRidge` maximizes the evidence over σ as well. Beware of its names: `alpha_` is $1/\sigma^2$ and `lambda_` is $1/\tau^2$, so our λ is `lambda_ / (n * alpha_)`.
 
@@ -669,10 +675,10 @@ for rows, noise in [(30, 0.3), (15, 0.3), (100, 0.3), (30, 0.1), (30, 0.6), (100
     assert np.median(distances[range(100), picks] / distances.min(axis=1)) < 1.4, (rows, noise)
 
 # %% [markdown]
-# Does a learned τ also mend the band? Go back to the sine with a gap, and let each repeat choose its own.
+# <slide lead>Does a learned τ also mend the band? Go back to the sine with a gap, and let each repeat choose its own.</slide>
 
 
-# %%
+# %% slide="printout"
 def learned_coverage(X, truth, sigma):
     holds = []
     for y in truth + np.random.default_rng(seed).normal(0, sigma, (400, len(X))):
@@ -686,7 +692,7 @@ learned = learned_coverage(powers[seen], data.sine(x[seen]), sigma)
 print(f"coverage of the curve: {learned.mean():.0%} on average, {learned.min():.0%} at the worst x")
 
 # %% [markdown]
-# It does not. The evidence picks a width near 1, the blue curve that failed above. A good fit accepts some bias in return for less variance, and for a fixed truth that bias can be larger than the band allows. **A τ that predicts well need not give honest error bars.** When the band is what you need, err on the wide side: τ = 10 covered the sine well.
+# <slide more>The band is not mended. The evidence picks a τ near 1, which we saw fail for the sine.</slide> <slide>A good fit accepts some bias in return for less variance, and for a fixed truth that bias can be larger than the band allows. **A τ that predicts well need not give honest error bars.** When the band is what you need, err on the wide side: τ = 10 covered the sine well.</slide>
 
 # %% tags=["claim"]
 assert 0.7 < taus[log_evidence(powers[seen], y_sine[seen], sigma, taus).argmax()] < 1.5
@@ -700,7 +706,7 @@ for rows, noise in [(30, 0.1), (30, 0.6), (100, 0.3)]:
 # %% [markdown]
 # ### Shrinking toward the group
 #
-# Nothing in Bayes' rule favours zero. A prior centred on $w_0$ gives the penalty $\lVert w - w_0\rVert^2$, and $w_0$ could be last year's model. It can also be learned. Give each of our 18 players a column that is 1 for him and 0 for the others. The free intercept finds the common average, each weight is one player's departure from it, and ridge shrinks the players *toward each other*. This is **partial pooling**. Each row is now a mean of 45 turns, so its noise is $0.44/\sqrt{45} = 0.066$, and the evidence can estimate the τ that we guessed before.
+# Nothing in Bayes' rule favours zero. A prior centred on $w_0$ gives the penalty $\lVert w - w_0\rVert^2$, and $w_0$ could be last year's model. <slide>A prior's centre can be learned, as well as its width. Give each of our 18 players a column that is 1 for him and 0 for the others. The free intercept finds the common average, each weight is one player's departure from it, and ridge shrinks the players *toward each other*. This is **partial pooling**.</slide> <slide lead>Each row is now a mean of 45 turns, so its noise is $0.44/\sqrt{45} = 0.066$, and the evidence can estimate the τ that we guessed before.</slide>
 
 # %%
 players, sigma_45, widths = np.eye(18), sigma_turn / np.sqrt(45), np.arange(1, 151) / 1000
@@ -735,7 +741,7 @@ show(
 )
 
 # %% [markdown]
-# The early averages have a standard deviation of 0.070. Variances add, so talent is what remains after luck: $\sqrt{0.070^2 - 0.066^2} \approx 0.023$, just where the evidence peaks. But it is almost as high at τ = 0. Eighteen players say little about τ, and a fully Bayesian analysis would average over it.
+# <slide>The early averages have a standard deviation of 0.070. Variances add, so talent is what remains after luck: $\sqrt{0.070^2 - 0.066^2} \approx 0.023$, just where the evidence peaks. But the evidence is almost as high at τ = 0. Eighteen players say little about τ, and a fully Bayesian analysis would average over it.</slide>
 
 # %% tags=["claim"]
 assert round(sigma_45, 3) == 0.066 and early.std(ddof=1).round(3) == 0.07
@@ -746,11 +752,11 @@ assert np.allclose(pooled, common + (early - common) * share_believed(45, tau_pl
 # %% [markdown]
 # ### James–Stein: shrinking wins without the prior
 #
-# What if you do not believe that players are drawn from a Gaussian, or from anything? Take $p$ fixed unknowns $w^\ast_j$, and for each an independent measurement $z_j$ with Gaussian noise of known size σ. By our first formula with $n = 1$, pooling keeps the share $1 - \sigma^2/(\tau^2 + \sigma^2)$ of each gap $z_j - \bar z$. That denominator is the variance of the $z_j$, which we can see. Estimating it gives the **James–Stein estimator**:
+# <slide>What if you do not believe that players are drawn from a Gaussian, or from anything? Take $p$ fixed unknowns $w^\ast_j$, and for each an independent measurement $z_j$ with Gaussian noise of known size σ.</slide> <slide lead>By the formula for one player, with $n = 1$, pooling keeps the share $1 - \sigma^2/(\tau^2 + \sigma^2)$ of each gap $z_j - \bar z$ from the mean. That denominator is the variance of the $z_j$, which we can see. Estimating it gives the **James–Stein estimator**:</slide>
 #
 # $$\hat w_j = \bar z + \bigg(1 - \frac{(p-3)\,\sigma^2}{\sum_k (z_k - \bar z)^2}\bigg)(z_j - \bar z).$$
 #
-# Using $p - 3$ in place of the usual $p - 1$ makes the estimate of *one over* the variance unbiased. If the bracket is negative we use zero, which only helps.
+# Using $p - 3$ in place of the usual $p - 1$ makes the estimate of *one over* the variance unbiased. <slide more>If the bracket is negative we use zero, which only helps.</slide>
 
 
 # %% tags=["nbval-check-output"]
@@ -763,7 +769,7 @@ def james_stein(z, sigma):
 print(f"On the 18 players, James–Stein misses by {miss(james_stein(early, sigma_45)):.3f}")
 
 # %% [markdown]
-# One season could be luck, so we simulate, with σ = 1. The truths are evenly spaced, or all equal except for one star, and their *spread* is their standard deviation. The rival is a fixed ridge, which halves every gap.
+# <slide>One season's success could be luck, so we test James–Stein by simulation, with σ = 1. The truths are evenly spaced, or all equal except for one star, and their *spread* is their standard deviation. The rival is a fixed ridge, which halves every gap.</slide>
 
 
 # %%
@@ -824,9 +830,9 @@ explore(
 #
 # </details>
 #
-# No spread makes James–Stein lose, and that is a theorem: **for $p \ge 4$, James–Stein has a smaller expected total squared error than the raw measurements, whatever the truths are.** (Shrinking toward a fixed point, with $p - 2$, works from $p = 3$.) The unknowns need not even be related, though the gain is slight unless they are close together.
+# <slide>No spread makes James–Stein lose, and that is a theorem: **for $p \ge 4$, James–Stein has a smaller expected total squared error than the raw measurements, whatever the truths are.**</slide> (Shrinking toward a fixed point, with $p - 2$, works from $p = 3$.) <slide more>The unknowns need not even be related, though the gain is slight unless they are close together.</slide>
 #
-# The guarantee is for the total only. Clemente went on to hit 0.346, far above his forecast. Pooling is fair to each player only if they are **exchangeable**: we had no reason to rank one above another beforehand. But any fan knew that Clemente was a star.
+# <slide>The guarantee is for the total only. Clemente went on to hit 0.346, far above his forecast. Pooling is fair to each player only if they are **exchangeable**: we had no reason to rank one above another beforehand. But any fan knew that Clemente was a star.</slide>
 
 # %% tags=["claim"]
 for layout in ["evenly spaced", "one star"]:
