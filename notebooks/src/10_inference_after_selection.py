@@ -3,7 +3,7 @@
 #
 # *The lasso chose these features. How far can we trust the list, and the weights on it?*
 #
-# Here is a recipe that has filled many papers. Measure 50 things on 100 people. Let the lasso pick the ones that matter. Fit least squares to those, and report each weight with its 95% confidence interval. An interval that excludes zero is called **significant**, and goes in the title.
+# <slide>Here is a recipe that has filled many papers. Measure 50 things on 100 people. Let the lasso pick the ones that matter. Fit least squares to those, and report each weight with its 95% confidence interval. An interval that excludes zero is called **significant**, and goes in the title.</slide>
 
 # %%
 import numpy as np
@@ -15,7 +15,7 @@ from lessonlib import data, fit, path
 n, p, seed = 100, 50, 0  # change these, then Run All
 
 # %% [markdown]
-# The first function gives lesson 08's classical interval for all weights at once, as an estimate plus or minus a **margin of error**. The second follows the recipe through many studies.
+# <slide more>We use lesson 08's classical interval: an estimate plus or minus a **margin of error**.</slide> The first function gives it for all weights at once. The second follows the recipe through many studies.
 #
 # <details><summary>Side road: why this is lesson 08's interval</summary>
 #
@@ -46,7 +46,7 @@ def report(studies, truth, choosing=slice(None), estimating=slice(None)):
 
 
 # %% [markdown]
-# We run 300 studies in which $y$ is pure noise. Every true weight is zero, so 95% of the intervals should contain zero.
+# <slide lead>We run 300 studies in which $y$ is pure noise. Every true weight is zero, so the intervals' *coverage*, the share that contain the truth, should be 95%.</slide>
 
 # %%
 nothing = np.zeros(p)
@@ -86,7 +86,7 @@ show(
 )
 
 # %% [markdown]
-# The formula is sound: for three columns named in advance it keeps its promise. For the lasso's columns, nearly four intervals in five announce an effect that does not exist. The formula was never told that these were the best of 50.
+# <slide>The interval's formula is sound: for three columns named in advance it keeps its promise. For the lasso's columns, nearly four intervals in five announce an effect that does not exist. The formula was never told that these were the best of 50.</slide>
 
 # %% tags=["claim"]
 from scipy.optimize import curve_fit
@@ -111,13 +111,13 @@ for rows, width, rho in [(100, 50, 0), (400, 20, 0), (60, 200, 0), (100, 50, 0.5
 #
 # ### The winner's curse
 #
-# Strip the problem down to one weight, measured in standard errors. Its least-squares estimate is $z \sim N(w^\ast, 1)$. With uncorrelated columns the lasso soft-thresholds, so it keeps the feature when $\lvert z\rvert$ exceeds a cut-off $z_0$. In the opening, $z_0$ was 2.
+# <slide>Strip the problem down to one true weight $w^\ast$, measured in standard errors. Its least-squares estimate is $z \sim N(w^\ast, 1)$. With uncorrelated columns the lasso soft-thresholds, so it keeps the feature when $\lvert z\rvert$ exceeds a cut-off $z_0$. In the opening, $z_0$ was 2.</slide>
 #
-# We only ever *see* the estimates that pass, and they come from a normal curve with its middle cut out. Write $\phi$ for the standard normal curve, and $\Phi$ for its area to the left of a point. The chance of passing is the area of the two tails, $P = \Phi(w^\ast - z_0) + \Phi(-w^\ast - z_0)$, and the average of what passes is
+# <slide lead>We only ever *see* the estimates that pass, and they come from a normal curve with its middle cut out. Write $\phi$ for the standard normal curve, and $\Phi$ for its area to the left of a point. The chance of passing is the area of the two tails, $P = \Phi(w^\ast - z_0) + \Phi(-w^\ast - z_0)$, and the average of what passes is</slide>
 #
 # $$\mathbb{E}[z \mid \text{selected}] = w^\ast + \frac{\phi(z_0 - w^\ast) - \phi(z_0 + w^\ast)}{P}.$$
 #
-# For $w^\ast > 0$ the extra term is positive. Winners were partly lucky, and their estimates include the luck. This is the **winner's curse** of lesson 07, now for weights.
+# <slide>For $w^\ast > 0$, the estimates that pass are too large on average. Winners were partly lucky, and their estimates include the luck. This is the **winner's curse** of lesson 07, now for weights.</slide>
 #
 # <details><summary>Derivation: the winners' average and coverage</summary>
 #
@@ -204,7 +204,7 @@ show(
 )
 
 # %% [markdown]
-# **The curse falls on weak effects.** A strong one would have been selected anyway, so being selected says nothing about its luck. For a true zero the exaggerations, half up and half down, cancel on average, but the very event that selects the feature makes its interval miss. A stricter cut-off reports fewer results, and exaggerates the weak ones more.
+# <slide>**The curse falls on weak effects.** A strong one would have been selected anyway, so being selected says nothing about its luck. For a true zero the exaggerations, half up and half down, cancel on average, but the very event that selects the feature makes its interval miss. A stricter cut-off reports fewer results, and exaggerates the weak ones more.</slide>
 
 # %% tags=["claim", "identity"]
 for trial, (w, z0) in enumerate([(0, 2), (1, 2), (6, 2), (1, 3), (0.5, 1)]):
@@ -219,15 +219,15 @@ assert all((np.diff(among_selected(w, np.arange(13) / 4)[1]) > 0).all() for w in
 # %% [markdown]
 # ### Sample splitting
 #
-# The same noise chose the features and then vouched for them. So use different noise. In **sample splitting** we choose on some of the rows, and fit least squares on the others. As far as the second part is concerned, the features really were named in advance. The choosing may be as wild as you like, with cross-validation, plots and second thoughts, provided that it never sees those rows, or their siblings (lesson 07's groups).
+# <slide>In the opening, the same noise chose the features and then vouched for them. So use different noise. In **sample splitting** we choose on some of the rows, and fit least squares on the others. As far as the second part is concerned, the features really were named in advance.</slide> <slide lead>The choosing may be as wild as you like, with cross-validation, plots and second thoughts, provided that it never sees the estimating rows, or their siblings (lesson 07's groups). We split the studies of pure noise.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 split = report(noise_studies, nothing, choosing=slice(n // 2), estimating=slice(n // 2, None))
 print(f"same rows twice: coverage {coverage(*naive):.0%}, margin {np.median(naive[2]):.2f}")
 print(f"split in half:   coverage {coverage(*split):.0%}, margin {np.median(split[2]):.2f}")
 
 # %% [markdown]
-# Coverage is back. To see the price we need something to find: 200 rows, and three real features. A real feature is *confirmed* if it is chosen and its interval then lies above zero.
+# <slide more>Coverage is back.</slide> <slide lead>To see the price we need something to find: 200 rows, and three real features among the 50. A real feature is *confirmed* if it is chosen and its interval then lies above zero.</slide>
 
 
 # %%
@@ -262,11 +262,11 @@ show(
 )
 
 # %% [markdown]
-# Every one of these splits covers about 95%. **Splitting buys honest intervals with lost findings.** We pay twice: the chooser misses more, and half the rows make the intervals at least $\sqrt2$ times as wide. Strong effects hardly feel it, and weak ones are mostly lost.
+# <slide>Every one of these splits covers about 95%. **Splitting buys honest intervals with lost findings.** We pay twice: the chooser misses more, and half the rows make the intervals at least $\sqrt2$ times as wide. Strong effects hardly feel it, and weak ones are mostly lost.</slide>
 #
-# Why select at all? Least squares on all 50 columns confirms over 90% of the weights of 0.3, but also two or three useless ones per study. Widen its intervals to allow for looking at 50 (Part 3), and it only ties with an even split. It wins with 20 columns, and loses badly with 100. Splitting is for when the columns are many, or the choosing cannot be written down.
+# Why select at all? Least squares on all 50 columns confirms over 90% of the weights of 0.3, but also two or three useless ones per study. Widen its intervals to allow for looking at 50 (Part 3), and it only ties with an even split. It wins with 20 columns, and loses badly with 100. <slide more>Splitting is for when the columns are many, or the choosing cannot be written down.</slide>
 #
-# One caution about *what* is covered. The interval is for a weight in the chosen model. Our columns are independent, so that is the true weight. With correlated columns it also includes credit from those left out, which is lesson 08's omitted-variable bias.
+# <slide>One caution about *what* is covered. After a split, the interval is for a weight in the chosen model. Our columns are independent, so that is the true weight. With correlated columns it also includes credit from those left out, which is lesson 08's omitted-variable bias.</slide>
 
 # %% tags=["claim"]
 assert abs(coverage(*split) - 0.95) < 0.02
@@ -296,7 +296,7 @@ for width, least, most in [(20, 0.1, 1), (50, -0.08, 0.08), (100, -1, -0.2)]:
 #
 # ### Stability selection
 #
-# Splitting has a third cost: the answer depends on which rows fell where. To see how much, take the 442 diabetes patients, and hide their ten measurements among 90 **decoys**, columns of pure noise. Standardize everything, including $y$. Then run the lasso on 100 random halves, which come from 50 random cuts of the table.
+# <slide>Splitting has a third cost: the answer depends on which rows fell where. To see how much, take the 442 diabetes patients, and hide their ten measurements among 90 **decoys**, columns of pure noise. Standardize everything, including $y$. Then run the lasso on 100 random halves, which come from 50 random cuts of the table.</slide>
 
 # %%
 patients, progression = data.diabetes()
@@ -337,9 +337,9 @@ show(
 )
 
 # %% [markdown]
-# Hardly any two halves agree, so no single list deserves much respect. But read down the columns. Four features are selected nearly every time, while decoys come and go. **Stability selection** turns that into a method: find the share $\Pi_j$ of halves that select feature $j$, and keep it if $\Pi_j \ge \Pi_0$, for a cut-off above one half.
+# <slide more>Hardly any two halves agree, so no single list deserves much respect. But read down the columns. Four features are selected nearly every time, while decoys come and go.</slide> <slide>In **stability selection** we find the share $\Pi_j$ of halves that select feature $j$, and keep it if $\Pi_j \ge \Pi_0$, for a cut-off above one half.</slide>
 #
-# It comes with a guarantee. Suppose that the lasso selects $k$ of the $p$ features on average, and treats the useless ones alike and no better than the real ones. A useless feature is then selected with chance at most $k/p$, and in *both* halves of a cut with chance at most $(k/p)^2$. To be kept, it must do that often. So
+# <slide more>The method comes with a guarantee. Suppose that the lasso selects $k$ of the $p$ features on average, and treats the useless ones alike and no better than the real ones.</slide> <slide lead>A useless feature is then selected with chance at most $k/p$, and in *both* halves of a cut with chance at most $(k/p)^2$. To be kept, it must do that often. So</slide>
 #
 # $$\mathbb{E}[\text{number of useless features kept}] \le \frac{k^2}{(2\Pi_0 - 1)\,p}.$$
 #
@@ -397,7 +397,7 @@ explore(
 #
 # </details>
 #
-# **Stable does not mean real.** A decoy that is lucky in these 442 patients is lucky in most halves of them, since resampling brings no new data. The protection comes from keeping the lists short: decide how many false features you can bear, and let the bound set $k$, and so λ. It is about an average, so we test it on ten fresh sets of decoys, beside the cross-validated lasso.
+# <slide>**Stable does not mean real.** A decoy that is lucky in these 442 patients is lucky in most halves of them, since resampling brings no new data. At a small λ, several decoys pass the cut-off. The protection comes from keeping the lists short: decide how many false features you can bear, and let the bound set $k$, and so λ.</slide> <slide lead>The bound is about an average, so we test it at λ = 0.1 on ten fresh sets of decoys, beside the cross-validated lasso.</slide>
 
 # %% tags=["claim"]
 from sklearn.linear_model import Lasso
@@ -425,13 +425,13 @@ def contest(rng):
     return tuned[10:].sum(), np.sum(shares[10:] >= 0.8), bound(shares, 0.8)
 
 
-# %%
+# %% slide="printout"
 tuned, stable, allowed = np.mean([contest(np.random.default_rng([seed, i])) for i in range(10)], 0)
 print(f"decoys kept by the cross-validated lasso: {tuned:.1f} on average")
 print(f"by stability selection: {stable:.1f}, against a bound of {allowed:.1f}")
 
 # %% [markdown]
-# Cross-validation lets in several decoys, and by its own lights it is right to: a few tiny false weights cost less in prediction than shrinking the real ones harder. Stability selection admits almost none. In fairness, so does one lasso at λ = 0.1 on all the patients; what the halves add is a reason to choose that λ, and a measure of doubt for each feature. The guarantee says nothing of what is missed. Near-copies of a real feature can split the vote so that none passes, as the exercises show.
+# Cross-validation lets in several decoys, and by its own lights it is right to: a few tiny false weights cost less in prediction than shrinking the real ones harder. <slide more>Stability selection admits almost none. In fairness, so does one lasso at λ = 0.1 on all the patients; what the halves add is a reason to choose that λ, and a measure of doubt for each feature.</slide> The guarantee says nothing of what is missed. Near-copies of a real feature can split the vote so that none passes, as the exercises show.
 
 # %% tags=["claim"]
 assert tuned > 3 and stable < 0.35 < allowed
@@ -443,11 +443,11 @@ assert np.sum(single) / 40 < 0.6
 # %% [markdown]
 # ### Refitting
 #
-# Now from the list to the weights. Selection pushes them outward, and the penalty draws them in. On the selected columns $X_A$, lesson 04's optimality conditions say that each pull is λ times the sign of its weight: $X_A^\top(y - X_A\hat w_A)/n = \lambda\operatorname{sign}(\hat w_A)$, with everything centred. Solve for the weights:
+# <slide lead>Now from the list to the weights. Selection pushes them outward, and the penalty draws them in. On the selected columns $X_A$, lesson 04's optimality conditions say that each pull is λ times the sign of its weight: $X_A^\top(y - X_A\hat w_A)/n = \lambda\operatorname{sign}(\hat w_A)$, with everything centred. Solve for the weights:</slide>
 #
 # $$\hat w_A = \underbrace{(X_A^\top X_A)^{-1}X_A^\top y}_{\text{least squares on } A} - \underbrace{n\lambda\,(X_A^\top X_A)^{-1}\operatorname{sign}(\hat w_A)}_{\text{shrinkage bias}}.$$
 #
-# With uncorrelated standardized columns, the second term takes λ off every weight, however large. **Refitting** by least squares on $A$, also called the *post-lasso*, deletes that term. It leaves the winner's curse in place, and every unselected weight at zero.
+# <slide>With uncorrelated standardized columns, the shrinkage bias takes λ off every weight, however large. **Refitting** by least squares on the selected set $A$, also called the *post-lasso*, deletes that bias. It leaves the winner's curse in place, and every unselected weight at zero.</slide>
 
 
 # %%
@@ -464,9 +464,9 @@ def refit(X, y, lam):
 #
 # ### The debiased lasso
 #
-# Can we have an interval for *any* weight, selected or not, from all the rows, even when $p > n$? The **debiased lasso** of Zhang and Zhang, and of van de Geer, Bühlmann, Ritov and Dezeure, gets there in three steps.
+# <slide>Can we have an interval for *any* weight, selected or not, from all the rows, even when $p > n$? The **debiased lasso** of Zhang and Zhang, and of van de Geer, Bühlmann, Ritov and Dezeure, gets there in three steps.</slide>
 #
-# **Step 1: isolate the column.** In lesson 08, least squares found weight $j$ from $\tilde X_j$, what is left of column $j$ after predicting it from the others. With $p > n$ that prediction is perfect, and nothing is left. So predict with a second lasso, at a penalty $\lambda_X$. Then scale what is left into a *probe*, $\tilde X_j/(\tilde X_j^\top X_j)$. Its inner product with $X_j$ is exactly 1, and with the other columns it is small. Apply it to any vector, and it reads off how much of $X_j$ is in there.
+# <slide>**Step 1: isolate the column.** In lesson 08, least squares found weight $j$ from $\tilde X_j$, what is left of column $j$ after predicting it from the others. With $p > n$ that prediction is perfect, and nothing is left. So predict with a second lasso, at a penalty $\lambda_X$.</slide> <slide>Scale what the second lasso leaves into a *probe*, $\tilde X_j/(\tilde X_j^\top X_j)$. Its inner product with $X_j$ is exactly 1, and with the other columns it is small. Apply it to any vector, and it reads off how much of $X_j$ is in there.</slide>
 
 
 # %%
@@ -477,15 +477,15 @@ def probe(X, j, lam_x):
 
 
 # %% [markdown]
-# **Step 2: put back what the lasso left behind.** If $\hat w_j$ is too small, some of $X_j$ is still in the lasso's residual. Read off how much, and add it:
+# <slide lead>**Step 2: put back what the lasso left behind.** If $\hat w_j$ is too small, some of $X_j$ is still in the lasso's residual. Read off how much, and add it:</slide>
 #
 # $$\hat w_j^{\text{debiased}} = \hat w_j + \text{probe}^\top(y - X\hat w).$$
 #
-# **Step 3: see what error remains.** The residual is $\varepsilon + \sum_l X_l\,(w_l^\ast - \hat w_l)$. The probe reads the term $l = j$ in full, which turns $\hat w_j$ into $w_j^\ast$ exactly. That leaves
+# <slide lead>**Step 3: see what error remains.** With noise $\varepsilon$, the residual is $\varepsilon + \sum_l X_l\,(w_l^\ast - \hat w_l)$. The probe reads the term $l = j$ in full, which turns $\hat w_j$ into $w_j^\ast$ exactly. That leaves</slide>
 #
 # $$\hat w_j^{\text{debiased}} - w_j^\ast = \underbrace{\text{probe}^\top\varepsilon}_{\text{noise}} + \underbrace{\sum_{l \ne j}(\text{probe}^\top X_l)\,(w_l^\ast - \hat w_l)}_{\text{remainder}}.$$
 #
-# The noise is normal, with standard deviation $\sigma\lVert\text{probe}\rVert$: our standard error. The remainder is a sum of *products*, as in lesson 08: how much the probe picks up of another column, times the lasso's error on that column. **The interval simply ignores the remainder.** We will come back to that.
+# <slide>The noise is normal, with standard deviation $\sigma\lVert\text{probe}\rVert$: our standard error. The remainder is a sum of *products*, as in lesson 08: how much the probe picks up of another column, times the lasso's error on that column. **The interval simply ignores the remainder.**</slide> We will come back to that.
 
 
 # %%
@@ -529,7 +529,7 @@ ours = debias(wide, target[None], 0.2, {0: probe(wide, 0, 0.2)})[0].item()
 assert np.isclose(ours - 1, theirs @ (target - wide @ truth) + theirs @ wide[:, 1:] @ errors[1:])
 
 # %% [markdown]
-# Now a case that least squares cannot touch: 100 rows and 150 columns. We follow the first weight, and draw 20 tables with ten outcomes each. For later, the second column can be made the first one's *twin*, with correlation ρ.
+# <slide lead>Now a case that least squares cannot touch: 100 rows and 150 columns. We follow the first weight, a weak 0.2, and draw 20 tables with ten outcomes each.</slide> (The option `rho` is for later.)
 
 
 # %%
@@ -575,7 +575,7 @@ show(
 )
 
 # %% [markdown]
-# The refit is zero more often than not, and otherwise usually too large. No "estimate ± margin" describes such a shape. The debiased estimate is one bell, only slightly short of the truth, and its interval covers 90 to 95%. It has traded the bias back for variance: where the truth is zero, the lasso is nearly always exactly right, and the debiased estimate never is. Use it for intervals, and keep the lasso for prediction.
+# <slide>The refit is zero more often than not, and otherwise usually too large. No "estimate ± margin" describes such a shape. The debiased estimate is one bell, only slightly short of the truth, and its interval covers 90 to 95%.</slide> Debiasing has traded the bias back for variance: where the truth is zero, the lasso is nearly always exactly right, and the debiased estimate never is. <slide more>Use the debiased estimate for intervals, and keep the lasso for prediction.</slide>
 
 # %% tags=["claim"]
 lasso, refitted, debiased = map(np.array, estimates.values())
@@ -589,7 +589,7 @@ assert np.mean(np.equal(zero, 0)) > 0.9
 # %% [markdown]
 # ### When the remainder bites
 #
-# The remainder is small if both its factors are. The lasso's errors are small if *the truth is sparse*. The probe picks up little of the others if *no column is nearly a combination of the rest*. Let us spoil each, with a first weight of 0.8.
+# <slide>The remainder is small if both its factors are. The lasso's errors are small if *the truth is sparse*. The probe picks up little of the others if *no column is nearly a combination of the rest*.</slide> <slide>Let us spoil each condition, with a first weight of 0.8. The second column becomes the first one's *twin*, with correlation ρ and a weight of 0, +1 or −1. In the *dense* world, forty other weights are 0.5.</slide>
 
 # %%
 worlds = {
@@ -640,11 +640,11 @@ explore(
 )
 
 # %% [markdown]
-# **Try this.** (1) Raise ρ to 0.9, and try the three twins. (2) With the twin at −1, lower the second λ. (3) Put both sliders back, and choose the dense world.
+# **Try this.** (1) Raise ρ to 0.9, and try the three twins. (2) With the twin at −1, lower the second λ, $\lambda_X$. (3) Put both sliders back, and choose the dense world.
 #
 # <details><summary>What you should see</summary>
 #
-# (1) With a twin of no weight, coverage slips to about 85%. At +1 it is about 75%, and at −1 under 10%. (2) The intervals double in width, and mostly cover again. (3) Forty weights cannot be learned from 100 rows, and coverage is 80% or so even with no correlation.
+# (1) <slide>At ρ = 0.9, with a twin of no weight, coverage slips to about 85%. At +1 it is about 75%, and at −1 under 10%.</slide> (2) The intervals double in width, and mostly cover again. (3) <slide more>In the dense world, forty weights cannot be learned from 100 rows, and coverage is 80% or so even with no correlation.</slide>
 #
 # </details>
 
@@ -670,7 +670,7 @@ show(
 )
 
 # %% [markdown]
-# Twins with opposite weights nearly cancel, so the lasso drops both, and its error on the twin is large. The second lasso, shrinking as lassos do, leaves part of the twin in the probe. Both factors are now large, and the margin knows of neither. **With correlated columns, debiased intervals can be short and wrong.** A smaller $\lambda_X$ cleans the probe, at the price of wide intervals, which is the honest answer: these data can hardly tell the twins apart. Cross-validation will not find it for you, since it aims at predicting the column and picks about 0.1. And at ρ = 0.99, even 0.01 is not small enough.
+# <slide more>Twins with opposite weights nearly cancel, so the lasso drops both, and its error on the twin is large. The second lasso, shrinking as lassos do, leaves part of the twin in the probe.</slide> <slide>Both factors of the remainder are now large, and the margin knows of neither. **With correlated columns, debiased intervals can be short and wrong.** A smaller $\lambda_X$ cleans the probe, at the price of wide intervals, which is the honest answer: these data can hardly tell the twins apart.</slide> Cross-validation will not find that $\lambda_X$ for you, since it aims at predicting the column and picks about 0.1. <slide more>At ρ = 0.99, even 0.01 is not small enough.</slide>
 
 # %% tags=["claim"]
 for trial in (seed, 1):
@@ -691,7 +691,7 @@ assert np.abs(pairs).mean() < 0.1
 # %% [markdown]
 # ### One hundred intervals
 #
-# Does this happen outside simulations? The patients' `s1` and `s2` are twins, with correlation 0.9, and least squares gives them opposite weights. To measure coverage on this very table, plant those least-squares weights as the truth, and draw 400 replicas, giving each patient's residual a random sign.
+# <slide>Are intervals ever short and wrong outside simulations? The diabetes patients' `s1` and `s2` are twins, with correlation 0.9, and least squares gives them opposite weights. To measure coverage on this very table, plant those least-squares weights as the truth, and draw 400 replicas, giving each patient's residual a random sign.</slide>
 
 # %%
 planted = np.r_[fit(X[:, :10], y, 0).coef, np.zeros(90)]
@@ -725,11 +725,13 @@ show(
 )
 
 # %% [markdown]
-# At $\lambda_X = 0.1$, `s1` gets an interval a sixth as long as least squares gives it, and that interval never covers. Its correlated neighbours fail with it. The decoys are covered 95% of the time, so they would not have warned us. Nor would planting the lasso's own weights, a truth that it finds easy. **Test an interval on your own columns, with a truth that is hard for it.** Here $n > p$, so the cure is $\lambda_X = 0$: plain least squares. (Its margins here take σ from the lasso, which makes them slightly cautious.)
+# <slide more>At $\lambda_X = 0.1$, `s1` gets an interval a sixth as long as least squares gives it, and that interval never covers.</slide> <slide>The columns correlated with `s1` fail with it. The decoys are covered 95% of the time, so they would not have warned us.</slide> Nor would planting the lasso's own weights, a truth that it finds easy. <slide more>**Test an interval on your own columns, with a truth that is hard for it.** Here $n > p$, so the cure is $\lambda_X = 0$: plain least squares.</slide> (Its margins here take σ from the lasso, which makes them slightly cautious.)
 #
-# One danger is left. Each interval is valid for a feature *named in advance*. Scan a hundred for those that exclude zero, and the winner's curse is back. The **Bonferroni correction** lets each miss with chance $0.05/p$. The chance of *any* miss is at most the sum of the $p$ chances, 5%, and then you may pick among them as you please. For $p = 100$ it replaces 1.96 by 3.48.
+# One danger is left. <slide>An interval is valid for a feature *named in advance*. Scan a hundred for those that exclude zero, and the winner's curse is back. The **Bonferroni correction** lets each miss with chance $0.05/p$. The chance of *any* miss is at most the sum of the $p$ chances, 5%, and then you may pick among them as you please. For $p = 100$ it replaces 1.96 by 3.48.</slide>
+#
+# <slide lead>The correction cannot rescue intervals that were invalid singly. Here it is on the replicas.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 wider = stats.norm.ppf(1 - 0.025 / X.shape[1]) / 1.96
 for lam_x, (estimate, margin) in replayed.items():
     all_cover = coverage(planted, estimate, wider * margin, axis=1) == 1
@@ -755,7 +757,7 @@ show(
 )
 
 # %% [markdown]
-# About one decoy in twenty looks significant, as it should. After the correction none does, while `bmi`, `bp` and `s5` stand clear. The correction cannot rescue intervals that were invalid singly. Look also at `sex`: the lasso at λ = 0.1 gives it exactly nothing, yet its interval allows −0.2. **A zero from the lasso is not evidence of no effect.** And all these are still weights in a regression. Whether they are *causes* is lesson 08's question.
+# <slide more>With least squares on the real patients, about one decoy in twenty looks significant, as it should. After the correction none does, while `bmi`, `bp` and `s5` stand clear.</slide> <slide>The lasso at λ = 0.1 gives `sex` exactly nothing, yet its interval allows −0.2. **A zero from the lasso is not evidence of no effect.** And all these are still weights in a regression. Whether they are *causes* is lesson 08's question.</slide>
 
 # %% tags=["claim"]
 assert round(wider * 1.96, 2) == 3.48 and round(patients.s1.corr(patients.s2), 1) == 0.9
