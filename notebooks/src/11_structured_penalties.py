@@ -3,7 +3,7 @@
 #
 # *What if you know something about the weights, other than that they are small?*
 #
-# Here is the flow of the Nile at Aswan in each year from 1871 to 1970. We want the river's underlying level, without the luck of each year's rain. So we give every year a weight of its own, which makes $X$ the identity matrix. With 100 weights for 100 rows we certainly need a penalty, and we try the two that we know. Every fifth year is held out.
+# <slide>We have the flow of the Nile at Aswan in each year from 1871 to 1970. We want the river's underlying level, without the luck of each year's rain. So we give every year a weight of its own, which makes $X$ the identity matrix. With 100 weights for 100 rows we certainly need a penalty, and we try the two that we know. Every fifth year is held out.</slide>
 
 # %%
 import numpy as np
@@ -37,9 +37,9 @@ show(
 )
 
 # %% [markdown]
-# Anyone can see that the river ran higher before 1900. Yet both methods predict the same flow for 1873 as for 1968, and no λ will change that: a held-out year's column is all zeros in training, so its weight is zero. Ridge and the lasso pay no attention to the order of the columns. The one thing we know about years, that 1873 lies between 1872 and 1874, never reached the objective.
+# <slide more>Anyone can see that the river ran higher before 1900. Yet both methods predict the same flow for 1873 as for 1968.</slide> <slide>No λ will help: a held-out year's column is all zeros in training, so its weight is zero. Ridge and the lasso pay no attention to the order of the columns. The one thing we know about years, that 1873 lies between 1872 and 1874, never reached the objective.</slide>
 #
-# One idea puts it there. **Write down what you expect to be small, and penalize that.** Each such quantity is a row of a matrix $D$, and the penalty goes on $Dw$ in place of $w$. Every method in this lesson comes from two choices: *what goes into $D$* (Part 1), and *how it is charged* (Part 2). Part 3 asks what it costs to choose wrongly.
+# One idea puts it there. <slide>**Write down what you expect to be small, and penalize that.** Each such quantity is a row of a matrix $D$, and the penalty goes on $Dw$ in place of $w$. Every method in this lesson comes from two choices: *what goes into $D$* (Part 1), and *how it is charged* (Part 2).</slide> Part 3 asks what it costs to choose wrongly.
 
 # %% tags=["claim"]
 for ratio in (0, 1):
@@ -57,10 +57,10 @@ assert not train[[1873 - 1871, 1968 - 1871]].any()
 #
 # ### Charge for differences
 #
-# For a sequence, the natural rows of $D$ are **first differences**, $w_{j+1} - w_j$, which measure slope. Or take differences of those: the **second differences** $w_{j+1} - 2w_j + w_{j-1}$ measure bending. Here are both for five weights.
+# <slide lead>For a sequence, the natural rows of $D$ are **first differences**, $w_{j+1} - w_j$, which measure slope. Or take differences of those: the **second differences** $w_{j+1} - 2w_j + w_{j-1}$ measure bending. Here are both for five weights.</slide>
 
 
-# %%
+# %% slide="printout"
 def differences(p, order):
     return np.diff(np.eye(p), order, axis=0)
 
@@ -68,11 +68,11 @@ def differences(p, order):
 print(differences(5, 1), differences(5, 2), sep="\n\n")
 
 # %% [markdown]
-# Throughout Part 1 we charge for squares, which gives a **roughness penalty**. Set the gradient to zero, just as for ridge:
+# <slide lead>Throughout Part 1 we charge for squares, which gives a **roughness penalty**. Set the gradient to zero, just as for ridge:</slide>
 #
 # $$\frac{1}{2n}\lVert y - Xw\rVert^2 + \frac{\lambda}{2}\lVert Dw\rVert^2 \quad\Longrightarrow\quad \hat w = \big(X^\top X + n\lambda D^\top D\big)^{-1}X^\top y.$$
 #
-# Ridge is the case $D = I$. The Nile needs no intercept, since raising every weight by the same amount changes no difference, and so is free.
+# <slide more>Ridge is the case $D = I$.</slide> The Nile needs no intercept, since raising every weight by the same amount changes no difference, and so is free.
 
 
 # %%
@@ -81,7 +81,7 @@ def smooth(X, y, D, lam):
 
 
 # %% [markdown]
-# As in lesson 03, the fit treats one direction at a time. The directions are now the eigenvectors $v_j$ of $D^\top D$, which look like waves, from slow to fast. Each has length 1, so its eigenvalue is its roughness, $\lVert Dv_j\rVert^2$. With $X = I$, the matrix that we invert stretches wave $j$ by $1 + n\lambda\lVert Dv_j\rVert^2$. The inverse divides by that number, so the rougher the wave, the less of it is kept. These shrinkage factors again sum to the degrees of freedom.
+# <slide>As in lesson 03, the fit treats one direction at a time: here, the eigenvectors $v_j$ of $D^\top D$, which look like waves, from slow to fast. Each has length 1, so its eigenvalue is its roughness, $\lVert Dv_j\rVert^2$.</slide> <slide more>With $X = I$, the matrix that we invert stretches wave $j$ by $1 + n\lambda\lVert Dv_j\rVert^2$. The inverse divides by that number, so the rougher the wave, the less of it is kept. These shrinkage factors again sum to the degrees of freedom, df.</slide>
 
 
 # %%
@@ -124,11 +124,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) First differences end at the mean, with df = 1. Second differences end at the least-squares line, with df = 2. (2) There is none. A sharp drop is made of fast waves, and so is noise. No choice of shares can keep a wave in 1900 and remove it in 1940.
+# (1) <slide>First differences end at the mean, with df = 1. Second differences end at the least-squares line, with df = 2.</slide> (2) <slide more>No λ gives both the drop and the calm. A sharp drop is made of fast waves, and so is noise. No choice of shares can keep a wave in 1900 and remove it in 1940.</slide>
 #
 # </details>
 #
-# A constant has no slope and a straight line has no bend, so no λ can touch them. The weights with $Dw = 0$ are called the **null space** of $D$. **A penalty pulls toward its null space**, so ask of any new one: what is free?
+# <slide>A constant has no slope and a straight line has no bend, so no λ can touch them. The weights with $Dw = 0$ are called the **null space** of $D$. **A penalty pulls toward its null space**, so ask of any new one: what is free?</slide>
 
 # %% tags=["claim"]
 for order in (1, 2, 3):
@@ -142,7 +142,7 @@ for order in (1, 2, 3):
 # %% [markdown]
 # ### What fills a gap? Smoothing splines
 #
-# Ridge had nothing to say about a year without data. What does a roughness penalty say? To see it clearly, we make the gaps wide: keep seven years, and fit all 100 weights.
+# <slide>Ridge had nothing to say about a year without data. To see what a roughness penalty says, we make the gaps wide: keep seven years, and fit all 100 weights.</slide>
 
 # %%
 seen = np.array([4, 17, 31, 46, 58, 79, 95])
@@ -153,7 +153,7 @@ def from_seven_years(order):
 
 
 # %% [markdown]
-# **Predict.** Between the seven years, only the penalty has a say. What shape will first differences give there? Second differences give the curve below. How often must you take differences of it before nothing is left in the gaps?
+# **Predict.** Between the seven years, only the penalty has a say. What shape will first differences give there? Second differences give a curve. How often must you take differences of it before nothing is left in the gaps?
 
 # %% tags=["figure"]
 # Explorer: a fit to seven years, and its differences of each order.
@@ -189,17 +189,19 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# Straight segments, then flat steps, then zero everywhere but at the seven years. With the penalty on first differences, the fit itself is made of straight segments, and two rounds are enough.
+# Two rounds give straight segments, and three give flat steps. <slide>The curve's fourth differences are zero everywhere but at the seven years.</slide> With the penalty on first differences, the fit itself is made of straight segments, and two rounds are enough.
 #
 # </details>
 #
-# The gaps are filled with lines or with cubics. Here is why. Take a year $j$ inside a gap. Its weight is not in the loss, so the derivative of the penalty alone must be zero.
+# <slide more>The gaps are filled with lines or with cubics. To see why, take a year $j$ inside a gap. Its weight is not in the loss, so the derivative of the penalty alone must be zero.</slide>
 #
-# 1. **First differences give straight lines.** The weight appears in two terms, $(w_j - w_{j-1})^2 + (w_{j+1} - w_j)^2$. Their derivative is zero when $w_j = (w_{j-1} + w_{j+1})/2$. Every point is the average of its neighbours, so the points lie on a line.
-# 2. **Second differences give straight *bends*.** Write each bend as $m_j = w_{j-1} - 2w_j + w_{j+1}$, so that the penalty is $\sum_j m_j^2$. Raising $w_j$ by one lowers $m_j$ by 2, and raises $m_{j-1}$ and $m_{j+1}$ by 1. So the derivative is $2(m_{j-1} - 2m_j + m_{j+1})$, which is zero when $m_j = (m_{j-1} + m_{j+1})/2$. Now it is the bends that lie on a line.
-# 3. **Straight bends make a cubic.** Taking differences lowers the degree of a polynomial by one, as differentiating does. The bends have degree 1, so the slopes have degree 2, and the weights have degree 3.
+# <slide>**First differences give straight lines.** The weight $w_j$ appears in two terms, $(w_j - w_{j-1})^2 + (w_{j+1} - w_j)^2$. Their derivative is zero when $w_j = (w_{j-1} + w_{j+1})/2$. Every point is the average of its neighbours, so the points lie on a line.</slide>
 #
-# At an observed year the loss pulls too, so the line of bends can turn a corner there, and a new cubic begins.
+# <slide>**Second differences give straight *bends*.** Write each bend as $m_j = w_{j-1} - 2w_j + w_{j+1}$, so that the penalty is $\sum_j m_j^2$. Raising $w_j$ by one lowers $m_j$ by 2, and raises $m_{j-1}$ and $m_{j+1}$ by 1. So the derivative is $2(m_{j-1} - 2m_j + m_{j+1})$, which is zero when $m_j = (m_{j-1} + m_{j+1})/2$. Now it is the bends that lie on a line.</slide>
+#
+# <slide>**Straight bends make a cubic.** Taking differences lowers the degree of a polynomial by one, as differentiating does. The bends have degree 1, so the slopes have degree 2, and the weights have degree 3.</slide>
+#
+# <slide lead>At an observed year the loss pulls too, so the line of bends can turn a corner there, and a new cubic begins.</slide>
 
 # %% tags=["figure"]
 # Figure: the fit beside its bends, with the colour changing at each observed year.
@@ -216,11 +218,11 @@ right.set(xlabel="year", ylabel="bend m", title="…because its bends lie on a l
 show(fig, "A smooth chain of cubics, and its bends: straight segments with corners at the data.")
 
 # %% [markdown]
-# Nothing here needed whole years. Make the grid ever finer: the weights become a curve $f$, the bends its second derivative, and their sum an integral. The observations may then lie anywhere:
+# Nothing here needed whole years. <slide lead>Make the grid ever finer: the weights become a curve $f$, the bends its second derivative, and their sum an integral. The observations may then lie anywhere:</slide>
 #
 # $$\frac{1}{2n}\sum_i \big(y_i - f(x_i)\big)^2 + \frac{\lambda}{2}\int f''(x)^2\,dx.$$
 #
-# The minimizer is the **smoothing spline**: a chain of cubics, joined smoothly at the $x_i$. **We never asked for cubics. The penalty chose them**, an idea that lesson 18 takes further. SciPy fits the spline, with `lam` equal to our $n\lambda$. Our grid has a spacing of 1, so the two should nearly agree.
+# <slide more>The minimizer is the **smoothing spline**: a chain of cubics, joined smoothly at the $x_i$.</slide> <slide more>**We never asked for cubics. The penalty chose them**, an idea that lesson 18 takes further.</slide> SciPy fits the spline, with `lam` equal to our $n\lambda$. Our grid has a spacing of 1, so the two should nearly agree.
 
 # %% tags=["nbval-check-output"]
 from scipy.interpolate import make_smoothing_spline
@@ -241,11 +243,11 @@ for rows in [seen, *(np.sort(rng.permutation(np.arange(2, 98))[:k]) for k in (5,
 # %% [markdown]
 # ### Neighbours on a graph
 #
-# A year has two neighbours. Districts, genes and pixels can have more. A **graph** lists the pairs that are neighbours, called **edges**, and we give $D$ one row for each:
+# <slide lead>A year has two neighbours. Districts, genes and pixels can have more. A **graph** lists the pairs that are neighbours, called **edges**, and we give $D$ one row for each:</slide>
 #
 # $$\lVert Dw\rVert^2 = \sum_{\text{edges } (j,\,k)} (w_j - w_k)^2.$$
 #
-# This is a **graph penalty**, and $D^\top D$ is known as the **graph Laplacian**. Only $D$ has changed, so `smooth` still works. We simulate pollution on a map of 144 districts, with noisy readings in 60 of them.
+# <slide more>This is a **graph penalty**, and $D^\top D$ is known as the **graph Laplacian**.</slide> Only $D$ has changed, so `smooth` still works. <slide lead>We simulate pollution on a map of 144 districts, with noisy readings in 60 of them. We fit with the true graph of borders, and with the districts shuffled.</slide>
 
 # %%
 row, column = np.divmod(np.arange(144), 12)
@@ -282,7 +284,7 @@ show(
 )
 
 # %% [markdown]
-# By step 1 above, each blank district takes the average of its neighbours. With the true graph, that is far better than guessing the mean reading. The shuffled graph has as many edges, but whatever its λ, it does about as well as that guess or worse. **The knowledge is all in $D$.**
+# <slide>Like a year in a gap, each blank district takes the average of its neighbours. With the true graph, that is far better than guessing the mean reading. The shuffled graph has as many edges, but whatever its λ, it does about as well as that guess or worse. **The knowledge is all in $D$.**</slide>
 
 # %% tags=["claim"]
 for visits, noise in [(60, 0.4), (30, 0.2), (100, 0.8)]:
@@ -306,15 +308,15 @@ for visits, noise in [(60, 0.4), (30, 0.2), (100, 0.8)]:
 #
 # ### By absolute value: total variation
 #
-# Perhaps the river did not drift, but changed once. Squares are the wrong price for that belief: a drop of 200 costs 40,000 if taken at once, and only 4,000 as ten drops of 20. Absolute values charge 200 either way, and leave the choice to the data. With first differences, $\lVert Dw\rVert_1$ is called the **total variation**:
+# <slide>Perhaps the river did not drift, but changed once. Squares are the wrong price for that belief: a drop of 200 costs 40,000 if taken at once, and only 4,000 as ten drops of 20. Absolute values charge 200 either way, and leave the choice to the data.</slide> <slide more lead>With first differences, $\lVert Dw\rVert_1$ is called the **total variation**:</slide>
 #
 # $$\frac{1}{2n}\lVert y - w\rVert^2 + \lambda\sum_{j=2}^{p} \lvert w_j - w_{j-1}\rvert.$$
 #
-# We need no new solver. Describe the sequence by its first level $b$ and its jumps $\beta = Dw$. Each level is the first plus all the jumps so far. With four years,
+# <slide lead>We need no new solver. Describe the sequence by its first level $b$ and its jumps $\beta = Dw$. Each level is the first plus all the jumps so far. With four years,</slide>
 #
 # $$w = b + \begin{pmatrix} 0&0&0\\ 1&0&0\\ 1&1&0\\ 1&1&1 \end{pmatrix}\begin{pmatrix}\beta_2\\ \beta_3\\ \beta_4\end{pmatrix} = b + T\beta.$$
 #
-# Each **step column** of $T$ is 0 before its jump and 1 from there on. The objective becomes $\frac{1}{2n}\lVert y - b - T\beta\rVert^2 + \lambda\lVert\beta\rVert_1$, so **total variation is a lasso on step columns**. Do not standardize them: that would put different prices on jumps in different years.
+# <slide more>Each **step column** of $T$ is 0 before its jump and 1 from there on.</slide> <slide>The objective becomes $\frac{1}{2n}\lVert y - b - T\beta\rVert^2 + \lambda\lVert\beta\rVert_1$, so **total variation is a lasso on step columns**. Do not standardize the columns: that would put different prices on jumps in different years.</slide>
 
 # %% tags=["nbval-check-output"]
 from sklearn.linear_model import Lasso
@@ -326,7 +328,7 @@ print("our levels:    ", np.unique(ours.predict(steps).round(1)))
 print("scikit-learn's:", np.unique(theirs.predict(steps).round(1)))
 
 # %% [markdown]
-# **Predict.** At λ = 10 only two levels are left. As λ rises further, will the jump between them change its date? Will it change its size?
+# **Predict.** At λ = 10, the fit to the Nile has only two levels left. As λ rises further, will the jump between them change its date? Will it change its size?
 
 # %% tags=["figure"]
 # Explorer: total variation on the Nile, above the lasso's weights, which are its jumps.
@@ -362,11 +364,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# From λ = 10 to just under 50 there is one jump, always into 1899, and it shrinks steadily. The early level $b$ covers 28 years, and lowering it saves λ per unit, so the derivative is zero when $\frac{28}{n}(b - 1{,}098) + \lambda = 0$. At λ = 10 that puts it $1{,}000/28 \approx 36$ below its mean, and the later level $1{,}000/72 \approx 14$ above its own.
+# <slide>From λ = 10 to just under 50 there is one jump, always into 1899, and it shrinks steadily.</slide> The early level $b$ covers 28 years, and lowering it saves λ per unit, so the derivative is zero when $\frac{28}{n}(b - 1{,}098) + \lambda = 0$. At λ = 10 that puts it $1{,}000/28 \approx 36$ below its mean, and the later level $1{,}000/72 \approx 14$ above its own.
 #
 # </details>
 #
-# **Total variation keeps a sharp edge, but shrinks it**, like any lasso weight. At λ = 10 it finds a drop of 198 in 1899, where the two means differ by 248. Lesson 16 uses it on the edges in a photograph.
+# <slide more>**Total variation keeps a sharp edge, but shrinks it**, like any lasso weight. At λ = 10 it finds a drop of 198 in 1899, where the two means differ by 248.</slide> Lesson 16 uses it on the edges in a photograph.
 
 # %% tags=["claim"]
 early, late = flow[:28].mean(), flow[28:].mean()
@@ -378,7 +380,7 @@ for jumps in path(steps, flow, np.linspace(10, 49.95, 20), 1).coef:
 assert not fit(steps, flow, 50, 1).coef.any()
 
 # %% [markdown]
-# The substitution works with real features too, where it is often called the **fused lasso**. Suppose that 60 sensors lie along a pipe, and neighbours tend to have the same effect. This time we keep the column of ones in $T$, so that $w_1$ is charged as a jump from zero. Then $Xw = (XT)\beta$: run the lasso on $XT$, and add up the jumps. We have 40 rows, and give each method the λ that brings it closest to the truth.
+# <slide>Total variation works with real features too, where it is often called the **fused lasso**. Suppose that 60 sensors lie along a pipe, and neighbours tend to have the same effect.</slide> This time we keep the column of ones in $T$, so that $w_1$ is charged as a jump from zero. Then $Xw = (XT)\beta$: run the lasso on $XT$, and add up the jumps. <slide more>We have 40 rows, and give each method the λ that brings it closest to the truth.</slide>
 
 # %%
 sensor_weights, T = np.repeat([0, 0.5, 0, -0.5], 15), np.tri(60)
@@ -409,7 +411,7 @@ show(
 )
 
 # %% [markdown]
-# Thirty weights are not zero, but only three jumps are. Whether a truth is sparse depends on how you describe it. This sample is a lucky one, but on average the fused lasso stays well ahead, also with fewer rows, more noise or correlated sensors. Credit $D$ more than the charge: squared first differences win most of that lead too.
+# <slide more>Thirty weights are not zero, but only three jumps are. Whether a truth is sparse depends on how you describe it.</slide> <slide>Our sample of sensors is a lucky one, but on average the fused lasso stays well ahead, also with fewer rows, more noise or correlated sensors. Credit $D$ more than the charge: squared first differences win most of that lead too.</slide>
 
 # %% tags=["claim"]
 for rows, noise, rho in [(40, 1, 0), (25, 1, 0), (100, 1, 0), (40, 3, 0), (40, 1, 0.7)]:
@@ -427,7 +429,7 @@ for rows, noise, rho in [(40, 1, 0), (25, 1, 0), (100, 1, 0), (40, 3, 0), (40, 1
 # %% [markdown]
 # ### By a ban: monotone fits
 #
-# Sometimes we know the *sign* of the differences. Among the diabetes patients, we might believe that expected progression does not fall as body mass index (BMI) rises. Give each distinct BMI its own level, in order. Let a rise be free and a fall be forbidden: $Dw \ge 0$. This is **isotonic regression**, or a monotone fit, and it has no λ to tune. On step columns it is least squares with every jump $\beta_j \ge 0$.
+# <slide>Sometimes we know the *sign* of the differences. Among the diabetes patients, we might believe that expected progression does not fall as body mass index (BMI) rises. Give each distinct BMI its own level, in order. Let a rise be free and a fall be forbidden: $Dw \ge 0$. This is **isotonic regression**, or a monotone fit, and it has no λ to tune.</slide> On step columns it is least squares with every jump $\beta_j \ge 0$.
 
 # %% tags=["nbval-check-output"]
 from sklearn.isotonic import IsotonicRegression
@@ -455,7 +457,7 @@ show(
 )
 
 # %% [markdown]
-# Wherever the free levels would fall, neighbouring patients are pooled at their common mean, and that averaging removes variance. Distrust the outermost steps: the last patient has nobody to the right to pull a high value down.
+# <slide more>Wherever the free levels would fall, neighbouring patients are pooled at their common mean, and that averaging removes variance. Distrust the outermost steps: the last patient has nobody to the right to pull a high value down.</slide>
 
 # %% tags=["claim"]
 assert np.allclose(rising, monotone)
@@ -468,7 +470,7 @@ for rows, rise in [(50, 0), (442, 0), (442, 3)]:
 # %% [markdown]
 # ### By the group: the group lasso
 #
-# Finally, the thing that should be zero may be a whole set of numbers. A categorical variable enters a linear model by **one-hot coding**: one column for each of its levels, with a 1 in the rows at that level. We simulate 240 sales with six such variables, of which only season and product matter. To stop collecting a variable we need *all* its weights to be zero, but the lasso decides one column at a time.
+# Finally, the thing that should be zero may be a whole set of numbers. <slide>A categorical variable enters a linear model by **one-hot coding**: one column for each of its levels, with a 1 in the rows at that level. We simulate 240 sales with six such variables, of which only season and product matter. To stop collecting a variable we need *all* its weights to be zero, but the lasso decides one column at a time.</slide>
 
 # %%
 sizes = {"season": 4, "product": 6, "shift": 3, "till": 8, "clerk": 12, "postcode": 30}
@@ -483,11 +485,11 @@ def simulate_sales(seed, rows=240, noise=1):
 
 
 # %% [markdown]
-# Here $D = I$ again. The **group lasso** charges each group $g$ of $p_g$ weights for its length, *not* squared:
+# Here $D = I$ again. <slide lead>The **group lasso** charges each group $g$ of $p_g$ weights for its length, *not* squared:</slide>
 #
 # $$\frac{1}{2n}\lVert y - b - Xw\rVert^2 + \lambda\sum_g \sqrt{p_g}\,\lVert w_g\rVert.$$
 #
-# The absolute value has a corner at zero. The graph of a length is a cone, with one sharp point, where the whole group is zero. Lesson 04's ISTA needs just one change. Take a gradient step of size η to a point $z$, as before. Then keep each group's direction, and apply the soft threshold $S$ to its *length*:
+# <slide more>The absolute value has a corner at zero. The graph of a length is a cone, with one sharp point, where the whole group is zero.</slide> <slide lead>Lesson 04's solver, ISTA, needs just one change. Take a gradient step of size η to a point $z$, as before. Then keep each group's direction, and apply the soft threshold $S$ to its *length*:</slide>
 #
 # $$w_g = S\big(\lVert z_g\rVert,\ \eta\lambda\sqrt{p_g}\big)\,\frac{z_g}{\lVert z_g\rVert}.$$
 #
@@ -523,7 +525,7 @@ print("groups of one: ", (sales.mean() + codes @ alone)[:6].round(3))
 print("scikit-learn's:", lasso.predict(codes)[:6].round(3))
 
 # %% [markdown]
-# **Predict.** Four of the six variables are useless. Which will the lasso find hardest to drop altogether?
+# **Predict.** Four of the six variables are useless: shift (3 levels), till (8), clerk (12) and postcode (30). Which will the lasso find hardest to drop altogether?
 
 # %% tags=["figure"]
 # Explorer: the weights that the lasso and the group lasso keep.
@@ -566,11 +568,11 @@ explore(
 #
 # </details>
 #
-# To the lasso, thirty columns are thirty chances to match the noise. **The group lasso keeps or drops a variable whole.** That cuts both ways: to admit one unusual postcode, it must admit all thirty.
+# <slide>To the lasso, the postcode's thirty columns are thirty chances to match the noise. **The group lasso keeps or drops a variable whole.** That cuts both ways: to admit one unusual postcode, it must admit all thirty.</slide>
 #
-# Why $\sqrt{p_g}$? Collect the pulls on a group's columns in $c_g = X_g^\top e/n$, where $e$ is the residual. From $w_g = 0$ a step leads to $z_g = \eta c_g$, so the group stays at zero as long as $\lVert c_g\rVert \le \lambda\sqrt{p_g}$. Pure noise gives each column a pull of about $\sigma/\sqrt n$, and $p_g$ such pulls have a length $\sqrt{p_g}$ times that. So the hurdle grows as fast as the luck does. On pure noise, how often does the 30-level postcode get in ahead of the 3-level shift?
+# <slide>Why $\sqrt{p_g}$? Collect the pulls on a group's columns in $c_g = X_g^\top e/n$, where $e$ is the residual.</slide> From $w_g = 0$ a step leads to $z_g = \eta c_g$. <slide more>The group stays at zero as long as $\lVert c_g\rVert \le \lambda\sqrt{p_g}$. Pure noise gives each column a pull of about $\sigma/\sqrt n$, and $p_g$ such pulls have a length $\sqrt{p_g}$ times that. So the hurdle grows as fast as the luck does.</slide> <slide lead>On pure noise, how often does the 30-level postcode get in ahead of the 3-level shift?</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 pulls = codes.T @ np.random.default_rng(0).normal(size=(240, 5000)) / 240
 entry_points = {  # the λ below which a variable gets in, given the pulls on its columns
     "lasso": lambda c: np.abs(c).max(axis=0),
@@ -581,7 +583,7 @@ for name, entry in entry_points.items():
     print(f"{name:29} {np.mean(entry(pulls[groups == 5]) > entry(pulls[groups == 2])):4.0%}")
 
 # %% [markdown]
-# A fair contest would give 50%. The root removes most of the large variable's advantage, though not all.
+# <slide more>A fair contest would give 50%. The root, $\sqrt{p_g}$, removes most of the large variable's advantage, though not all.</slide>
 
 # %% tags=["claim"]
 for large, small in [(5, 2), (5, 0), (4, 2), (5, 1)]:
@@ -615,7 +617,9 @@ for trial, (rows, noise) in enumerate([(240, 1), (240, 1), (120, 0.7), (600, 1),
 #
 # ### Four assumptions meet four truths
 #
-# So far we have mostly matched the penalty to the truth. Now we mix them up. Each truth is observed once at each of $n$ points, and every penalty gets the λ that brings it closest, so bad tuning is no excuse. The first line holds the settings: when you have read this part, change them and run it again.
+# <slide>So far we have mostly matched the penalty to the truth. Now we mix them up: smoothing, total variation, the lasso and a monotone fit each meet a wave, steps, spikes and a climb. Each truth is observed once at each of $n$ points, with noise σ, and every penalty gets the λ that brings it closest, so bad tuning is no excuse.</slide>
+#
+# The first line holds the settings: when you have read this part, change them and run it again.
 
 # %% change={"n, sigma, seed = 60, 0.3, 0": "n, sigma, seed = 45, 0.5, 1"}
 n, sigma, seed = 60, 0.3, 0
@@ -685,11 +689,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) A staircase, though the truth has no steps. (2) The three penalties follow the data, because a small λ lets them. The monotone fit stays as wrong as ever.
+# (1) <slide>Total variation makes the wave a staircase.</slide> (2) <slide more>As the noise fades, the three penalties follow the data, because a small λ lets them. The monotone fit stays as wrong as ever.</slide>
 #
 # </details>
 #
-# **A penalty shows you its own structure, whether or not it is there.** Now average over 20 samples, and divide each error by that of using the raw data as the estimate.
+# <slide more>**A penalty shows you its own structure, whether or not it is there.**</slide> <slide lead>Now average over 20 samples, and divide each error by that of using the raw data as the estimate.</slide>
 
 
 # %%
@@ -721,9 +725,9 @@ show(
 )
 
 # %% [markdown]
-# On the left, the right structure removes about three quarters of the error or more, though it gains less with fewer points. A wrong penalty gives up some or nearly all of that gain, but at its best λ it does no harm, since λ can always go to zero. A wrong constraint has no such way out. **Evidence can outbid a price, but not a ban.**
+# <slide>At low noise, the right structure removes about three quarters of the error or more, though it gains less with fewer points. A wrong penalty gives up some or nearly all of that gain, but at its best λ it does no harm, since λ can always go to zero. A wrong constraint has no such way out. **Evidence can outbid a price, but not a ban.**</slide>
 #
-# On the right, the noise is so loud that almost any averaging helps, even a false ban, and the gap between smoothing and total variation narrows. Notice too that the climb is both monotone and smooth, and well-tuned smoothing does better on it: a true assumption need not be the most useful one.
+# At high noise, almost any averaging helps, even a false ban, and the gap between smoothing and total variation narrows. Notice too that the climb is both monotone and smooth, and well-tuned smoothing does better on it: a true assumption need not be the most useful one.
 
 # %% tags=["claim"]
 for rows, trial in [(60, 0), (60, 1), (32, 2), (100, 3)]:
@@ -741,7 +745,7 @@ assert np.sum(np.abs(np.diff(fits_to["wave"]["total variation"][11])) < 1e-9) > 
 # %% [markdown]
 # ### So did the Nile jump?
 #
-# Real data come without a truth, so we cross-validate. Our aim is to fill in a missing year, not to forecast, so each fold holds out every fifth year. We report each method at its best λ, which flatters it a little (lesson 07).
+# <slide lead>Real data come without a truth, so we cross-validate. Our aim is to fill in a missing year, not to forecast, so each fold holds out every fifth year. We report each method's typical miss at its best λ, which flatters it a little (lesson 07).</slide>
 
 # %%
 methods = {
@@ -751,7 +755,7 @@ methods = {
 }
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 def typical_miss(method, lam, K=5):
     folds = np.arange(100) % K == np.arange(K)[:, None]
     misses = np.concatenate([(method(~fold, lam) - flow)[fold] for fold in folds])
@@ -762,7 +766,7 @@ for name, method in methods.items():
     print(f"{name:16} {min(typical_miss(method, lam) for lam in np.logspace(-2, 2, 13)):.0f}")
 
 # %% [markdown]
-# Knowing the order of the years cuts the typical miss by about a fifth. But a wandering level and a sudden drop predict about equally well. The crisp picture of a change in 1899 says where the jump is *if* the river jumps. To argue that it did, you need more than this fit, such as rainfall records or the history of the gauge.
+# <slide>Knowing the order of the years cuts the typical miss by about a fifth. But a wandering level and a sudden drop predict about equally well. The crisp picture of a change in 1899 says where the jump is *if* the river jumps. To argue that it did, you need more than this fit, such as rainfall records or the history of the gauge.</slide>
 
 # %% tags=["claim"]
 for K in (3, 5, 7):
@@ -775,7 +779,7 @@ for K in (3, 5, 7):
 # %% [markdown]
 # ## Summary
 #
-# Choose what should be small, and how to charge for it.
+# <slide lead>Choose what should be small, and how to charge for it.</slide>
 #
 # | You believe that the weights are | What is small | The charge | What is free |
 # |:--|:--|:--|:--|
@@ -785,7 +789,7 @@ for K in (3, 5, 7):
 # | never falling (monotone) | falls | the ban $Dw \ge 0$ | every rising sequence |
 # | all or none (group lasso) | whole groups | $\sum_g \sqrt{p_g}\,\lVert w_g\rVert$ | only zero |
 #
-# Each penalty *assumes* a relation among the columns. That is *defensible* when it comes from outside $y$: a calendar, a map, the way a variable was coded. *Check* it on held-out data against a rival structure, since the shape of the fit mostly repeats what you assumed.
+# <slide>Each penalty *assumes* a relation among the columns. That is *defensible* when it comes from outside $y$: a calendar, a map, the way a variable was coded. *Check* it on held-out data against a rival structure, since the shape of the fit mostly repeats what you assumed.</slide>
 #
 # ## Quick checks
 #
