@@ -3,7 +3,7 @@
 #
 # *If there is no penalty in the objective, what is doing the regularizing?*
 #
-# We take the ten measurements of the diabetes patients, and add their squares and products, for 65 columns in all. We train on 100 patients by plain gradient descent, starting from $w = 0$, with no penalty. Another 100 are set aside for validation and 242 for testing. Every step will lower the training error, so we let it run.
+# <slide>We take the ten measurements of the diabetes patients, and add their squares and products, for 65 columns in all. We train on 100 patients by plain gradient descent, starting from $w = 0$, with no penalty. Another 100 are set aside for validation and 242 for testing. Every step will lower the training error, so we let it run.</slide>
 
 # %%
 import numpy as np
@@ -73,7 +73,7 @@ show(
 )
 
 # %% [markdown]
-# The best model appeared within the first hundred steps. The other 19,900 did just what we asked, and left us with a model that is worse than ignoring the measurements. Yet the picture is familiar. It is the usual plot over λ, mirrored: short weights and underfitting at one end, long weights and overfitting at the other. Time is playing the part of a penalty. When the *way* we fit favours some solutions over others, we call it **implicit regularization**.
+# <slide more>The best model appeared within the first hundred steps. The other 19,900 did just what we asked, and left us with a model that is worse than ignoring the measurements.</slide> Yet the picture is familiar. <slide>Error over time is the usual plot over λ, mirrored: short weights and underfitting at one end, long weights and overfitting at the other. Time is playing the part of a penalty. When the *way* we fit favours some solutions over others, we call it **implicit regularization**.</slide>
 
 # %% tags=["claim"]
 assert error(walk[-1], *test) > error(walk[0], *test)
@@ -96,15 +96,15 @@ for repeat, size in enumerate([60, 60, 100, 100, 200, 200]):
 #
 # ### Gradient descent is a filter
 #
-# Recall from lesson 03 that $X^\top X/n$ stretches each singular direction $v_j$ by its eigenvalue $h_j = d_j^2/n$, and that least squares, $\hat w$, puts the weight $u_j^\top y/d_j$ on that direction. Since $X^\top y = X^\top X\hat w$, a step of size η can be written in terms of the gap that is left:
+# <slide lead>Recall from lesson 03 that $X^\top X/n$ stretches each singular direction $v_j$ by its eigenvalue $h_j = d_j^2/n$, and that least squares, $\hat w$, puts the weight $u_j^\top y/d_j$ on that direction. Since $X^\top y = X^\top X\hat w$, a step of size η can be written in terms of the gap that is left:</slide>
 #
 # $$w_{t+1} = w_t - \frac{\eta}{n}X^\top(Xw_t - y) = w_t - \eta\,\frac{X^\top X}{n}\,(w_t - \hat w).$$
 #
-# So along $v_j$, where that matrix just multiplies by $h_j$, each step closes the share $\eta h_j$ of the gap, and leaves $1 - \eta h_j$ of it. After $t$ steps, $(1 - \eta h_j)^t$ is left. Starting from zero, the rest has been covered:
+# <slide lead>So along $v_j$, where $X^\top X/n$ just multiplies by $h_j$, each step closes the share $\eta h_j$ of the gap, and leaves $1 - \eta h_j$ of it. After $t$ steps, $(1 - \eta h_j)^t$ is left. Starting from zero, the rest has been covered:</slide>
 #
 # $$w_t = \sum_j \underbrace{\big[1 - (1 - \eta h_j)^t\big]}_{\text{shrinkage factor } s_j}\ \frac{u_j^\top y}{d_j}\, v_j.$$
 #
-# This is lesson 03's formula for ridge, with another factor, which rises from 0 to 1 as long as the step is small enough that $\eta h_j \le 1$. Any method of this form is a **spectral filter**: it takes least squares and keeps a share of each direction that depends only on the eigenvalue. The bluntest one is the **truncated SVD**, which keeps the directions above a cut-off in full and drops the rest. Statisticians call it **principal components regression**, and scikit-learn can check it for us.
+# <slide more>This is lesson 03's formula for ridge, with another factor, which rises from 0 to 1 as long as the step is small enough that $\eta h_j \le 1$.</slide> <slide>Like ridge, gradient descent is a **spectral filter**: it takes least squares and keeps a share of each direction that depends only on the eigenvalue. The bluntest one is the **truncated SVD**, which keeps the directions above a cut-off in full and drops the rest. Statisticians call it **principal components regression**.</slide> scikit-learn can check it for us.
 
 
 # %%
@@ -131,11 +131,11 @@ print("truncated to 10 directions:", filtered(*train, lambda h: h >= h[9])[:4].r
 print("scikit-learn's PCA + fit:  ", (on_ten.coef_ @ pca.components_)[:4].round(3))
 
 # %% [markdown]
-# Which λ do $t$ steps imitate? For a small eigenvalue, gradient descent's factor is about $\eta t h$, since $(1 - \eta h)^t \approx 1 - \eta t h$, and ridge's $h/(h + \lambda)$ is about $h/\lambda$. For a large one, both are near 1. So the two agree at both ends when
+# <slide lead>Which λ do $t$ steps imitate? For a small eigenvalue, gradient descent's factor is about $\eta t h$, since $(1 - \eta h)^t \approx 1 - \eta t h$, and ridge's $h/(h + \lambda)$ is about $h/\lambda$. For a large one, both are near 1. So the two agree at both ends when</slide>
 #
 # $$\lambda = \frac{1}{\eta t}.$$
 #
-# We put all three filters on one picture, matched in this way, and apply them to lesson 03's polynomial of degree 12. The formula lets us jump to any $t$ without taking the steps.
+# <slide lead>We match all three filters in this way, and apply them to lesson 03's polynomial of degree 12.</slide> The formula lets us jump to any $t$ without taking the steps.
 
 # %%
 x, y = data.noisy_sine(15, sigma=0.3, seed=seed)
@@ -193,11 +193,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) A few thousand steps give a good fit, and the last direction takes billions. (2) The truncated SVD, which changes only when the cut-off passes a triangle. The other two factors never differ by much more than 0.2, once $t$ is past its first few steps.
+# (1) <slide>A few thousand steps give a good fit, and the last direction takes billions.</slide> (2) The truncated SVD, which changes only when the cut-off passes a triangle. The other two factors never differ by much more than 0.2, once $t$ is past its first few steps.
 #
 # </details>
 #
-# Direction $j$ arrives at about $t = 1/(\eta h_j)$. **Gradient descent learns what the data measure well first, and what they measure badly last.** The slow crawl along the valley, a nuisance in lesson 01, is the regularizer. **Early stopping** therefore makes ridge's assumption, that the badly measured directions hold no large effect, and shares ridge's dependence on units. Its advantage is that one run visits every strength in turn, even for models that have no closed form.
+# <slide more>Direction $j$ arrives at about $t = 1/(\eta h_j)$. **Gradient descent learns what the data measure well first, and what they measure badly last.** The slow crawl along the valley, a nuisance in lesson 01, is the regularizer.</slide> <slide>**Early stopping**, ending the run before it converges, therefore makes ridge's assumption, that the badly measured directions hold no large effect, and shares ridge's dependence on units. Its advantage is that one run visits every strength in turn, even for models that have no closed form.</slide>
 
 # %% tags=["claim", "identity"]
 assert np.allclose(walk[20], filtered(*train, lambda h: 1 - (1 - eta * h) ** 20))
@@ -221,7 +221,7 @@ assert gaps[10] < 1.1 * min(gaps) and 2000 < ts[10] < 5000
 # %% [markdown]
 # ### When to stop: patience
 #
-# We choose $t$ as we choose λ, on validation data. The obvious rule is to stop as soon as the validation error rises. But large models are trained by **stochastic gradient descent** (SGD), which computes each gradient on a few random rows, and so the error jitters. Here is SGD with five rows a step.
+# <slide>We choose $t$ as we choose λ, on validation data. The obvious rule is to stop as soon as the validation error rises. But large models are trained by **stochastic gradient descent** (SGD), which computes each gradient on a few random rows, and so the error jitters.</slide> Here is SGD with five rows a step.
 
 
 # %%
@@ -234,7 +234,7 @@ def sgd(X, y, seed, step=0.01, steps=1500):
 
 
 # %% [markdown]
-# The remedy is **patience**: remember the best weights so far, stop when a set number of checks in a row have failed to beat them, and *go back* to them. With `yield`, `sgd` takes a step only when a loop asks for one, so leaving the loop really does end the training.
+# <slide lead>The remedy is **patience**: remember the best weights so far, stop when a set number of checks in a row have failed to beat them, and *go back* to them.</slide> With `yield`, `sgd` takes a step only when a loop asks for one, so leaving the loop really does end the training.
 
 
 # %%
@@ -285,11 +285,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# With little patience, a chance uptick ends training on the way down. With enough, the star settles in the valley, and more patience only widens the band. The test error need not improve at every move of the star, because the validation rows are only a sample too.
+# <slide>With little patience, a chance uptick ends training on the way down. With enough, the star settles in the valley, and more patience only lengthens the wait.</slide> The test error need not improve at every move of the star, because the validation rows are only a sample too.
 #
 # </details>
 #
-# **Since we go back to the best weights, extra patience costs little but computing time.** One run is an anecdote, so here is the median test error over 20 splits, with ridge tuned on the same validation rows.
+# <slide more>**Since we go back to the best weights, extra patience costs little but computing time.**</slide> <slide lead>One run is an anecdote, so here is the median test error over 20 splits, with ridge tuned on the same validation rows.</slide>
 
 
 # %%
@@ -302,14 +302,14 @@ def contest(seed, n=n, step=0.01):
     return {name: error(w, *test) for name, w in weights.items()}
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 import pandas as pd
 
 medians = pd.DataFrame(map(contest, range(20))).median()
 print(medians.round(-1).astype(int).to_string())
 
 # %% [markdown]
-# A patient stop comes within a few per cent of ridge, while stopping at the first uptick throws most of the gain away. The harm of never stopping depends on how far the run gets: with smaller steps, 1,500 of them are themselves an early stop. Notice that we report test error. The validation error at the star is the lowest of many noisy values, so on average it flatters the model, like any tuned score.
+# <slide more>A patient stop comes within a few per cent of ridge, while stopping at the first uptick throws most of the gain away.</slide> <slide>The harm of never stopping depends on how far the run gets: with smaller steps, 1,500 of them are themselves an early stop. Notice that we report test error. The validation error of the weights kept is the lowest of many noisy values, so on average it flatters the model, like any tuned score.</slide>
 #
 # scikit-learn's `SGDRegressor` has the rule built in. It sets aside its own validation rows, and checks once per **epoch**, a pass through the data. It keeps the *last* weights and not the best, so there, too much patience does harm.
 
@@ -356,13 +356,13 @@ for repeat in range(5):
 #
 # ### Which perfect fit?
 #
-# With more columns than rows there are usually infinitely many weight vectors that **interpolate**, that is, fit every training row exactly. The loss cannot choose among them, but gradient descent ends up at one. Take the smallest case: two weights, no intercept, and the single row $x = (1, 2)$ with $y = 4$.
+# <slide>With more columns than rows there are usually infinitely many weight vectors that **interpolate**, that is, fit every training row exactly. The loss cannot choose among them, but gradient descent ends up at one.</slide> <slide lead>Take the smallest case: two weights, no intercept, and the single row $x = (1, 2)$ with $y = 4$.</slide>
 
 # %%
 one_row, one_target = np.array([[1.0, 2.0]]), np.array([4.0])
 
 # %% [markdown]
-# **Predict.** Every point on the line $w_1 + 2w_2 = 4$ has zero loss. From zero, gradient descent ends at the star. Will it end there from (3, −1) too?
+# **Predict.** Every point on the line $w_1 + 2w_2 = 4$ has zero loss. From zero, gradient descent ends at (0.8, 1.6), the star. Will it end there from (3, −1) too?
 
 # %% tags=["figure"]
 # Explorer: the route of gradient descent to a line of perfect fits.
@@ -396,13 +396,13 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# From (3, −1) it ends at (3.6, 0.2). Any multiple of (1, 2) leads to the star, such as (−1, −2).
+# <slide>From (3, −1) gradient descent ends at (3.6, 0.2). Any multiple of (1, 2) leads to the star, such as (−1, −2).</slide>
 #
 # </details>
 #
-# The walk is always parallel to the row $x$, so **whatever the start had along the line is still there at the end**. This holds in any dimension. The gradient $X^\top(Xw - y)/n$ is a combination of the rows of $X$, so the part of $w$ that is perpendicular to every row never changes. That part affects no fitted value, and by Pythagoras it only adds length. From $w_0 = 0$ it is absent, so gradient descent finds the **minimum-norm solution**, the shortest $w$ that fits.
+# <slide more>The walk is always parallel to the row $x$, so **whatever the start had along the line is still there at the end**.</slide> <slide>In any dimension, the gradient $X^\top(Xw - y)/n$ is a combination of the rows of $X$, so the part of $w$ that is perpendicular to every row never changes. That part affects no fitted value, and by Pythagoras it only adds length. From a start of zero it is absent, so gradient descent finds the **minimum-norm solution**, the shortest $w$ that fits.</slide>
 #
-# That is the filter that keeps every direction in full, $\sum_j (u_j^\top y/d_j)\,v_j$ over the non-zero $d_j$. We write it $X^+y$, and call $X^+$ the **pseudoinverse**. It is also where ridge ends as λ falls to zero, hence its other name, **ridgeless regression**. From any other start, the *change* in $w$ is the shortest one that fits the starting residuals:
+# That is the filter that keeps every direction in full, $\sum_j (u_j^\top y/d_j)\,v_j$ over the non-zero $d_j$. <slide lead>We write the minimum-norm solution as $X^+y$, and call $X^+$ the **pseudoinverse**. The same solution is where ridge ends as λ falls to zero, hence its other name, **ridgeless regression**. From a start $w_0$ other than zero, the *change* in $w$ is the shortest one that fits the starting residuals:</slide>
 #
 # $$w_\infty = w_0 + X^+(y - Xw_0).$$
 
@@ -415,7 +415,7 @@ for name, w0 in [("zero", np.zeros(40)), ("random", rng.normal(size=40))]:
     print(f"{name:6} start: length {np.linalg.norm(end):.2f}, matches the formula: {agrees}")
 
 # %% [markdown]
-# The leftover part is invisible on the training rows, but new rows can feel it. To see it, we fit 12 points with 2,000 **random features**: columns made by functions that are drawn at random and then held fixed. Each of ours is a ramp, zero on one side of a random point and rising on the other. The function $\max(0, \cdot)$ that makes it is called a **ReLU**, and the whole model is a neural network in which only the last layer learns.
+# <slide>What is left of the start is invisible on the training rows, but new rows can feel it. To see it, we fit 12 points with 2,000 **random features**: columns made by functions that are drawn at random and then held fixed. Each of ours is a ramp, zero on one side of a random point and rising on the other. The function $\max(0, \cdot)$ that makes it is called a **ReLU**.</slide> The whole model is a neural network in which only the last layer learns.
 
 
 # %%
@@ -445,7 +445,7 @@ show(
 )
 
 # %% [markdown]
-# All three have the same model, the same data and zero training error. The **initialization**, the choice of $w_0$, is acting as the centre of a prior (lesson 06): wherever the data are silent, you get back what you started with.
+# <slide more>All three fits have the same model, the same data and zero training error.</slide> <slide more>The **initialization**, the choice of $w_0$, is acting as the centre of a prior (lesson 06): wherever the data are silent, you get back what you started with.</slide>
 
 # %% tags=["claim"]
 assert np.allclose(descend(one_row, one_target, [-1, -2], 0.06, 60)[-1], [0.8, 1.6])
@@ -458,11 +458,11 @@ for repeat in range(5):
 # %% [markdown]
 # ### Noise in the inputs is ridge
 #
-# Here is a third way to regularize without writing a penalty. Each time a row is used, add fresh noise $\delta$ to its features, with independent entries of mean 0 and standard deviation $\sigma_x$. The prediction moves by $\delta^\top w$, which has mean 0 and variance $\sigma_x^2\lVert w\rVert^2$. Expand the square, and the cross term averages to zero:
+# Here is a third way to regularize without writing a penalty. <slide lead>Each time a row is used, add fresh noise $\delta$ to its features, with independent entries of mean 0 and standard deviation $\sigma_x$. The prediction moves by $\delta^\top w$, which has mean 0 and variance $\sigma_x^2\lVert w\rVert^2$. Expand the square, and the cross term averages to zero:</slide>
 #
 # $$\mathbb E\,\tfrac12\big(y_i - (x_i + \delta)^\top w\big)^2 = \tfrac12\big(y_i - x_i^\top w\big)^2 + \frac{\sigma_x^2}{2}\lVert w\rVert^2.$$
 #
-# Averaged over the rows, **that is exactly the ridge objective**, with $\lambda = \sigma_x^2$. Lesson 01 found that large weights amplify input noise; now the training loss feels it too. We test this by plain least squares on noisy copies of our 100 patients.
+# <slide more>Averaged over the rows, **that is exactly the ridge objective**, with $\lambda = \sigma_x^2$.</slide> Lesson 01 found that large weights amplify input noise; now the training loss feels it too. <slide lead>We test the match with ridge by plain least squares on noisy copies of our 100 patients.</slide>
 
 
 # %%
@@ -495,7 +495,7 @@ show(
 )
 
 # %% [markdown]
-# A hundred times as many copies leave about a tenth of the scatter. For a linear model this is a slow way to compute ridge. It earns its place in models where the matching penalty is hard to write down, as with dropout and data augmentation in lesson 13, which also train on randomly disturbed copies.
+# <slide>A hundred times as many copies leave about a tenth of the scatter. For a linear model, input noise is a slow way to compute ridge. It earns its place in models where the matching penalty is hard to write down, as with dropout and data augmentation in lesson 13, which also train on randomly disturbed copies.</slide>
 
 # %% tags=["claim"]
 for repeat in range(3):
@@ -512,7 +512,7 @@ for repeat in range(3):
 #
 # ### From too few features to far too many
 #
-# The first panel of the ramp figure should have bothered you. Lesson 02 taught that too many parameters wreck a fit, yet here 2,000 of them did well on 12 points. Let us walk the whole way. We draw 60 training rows with five inputs and a noisy linear target, and use the first $p$ of 1,000 random ReLU features, divided by $\sqrt p$ to keep their total size steady.
+# The first panel of the ramp figure should have bothered you. <slide>Lesson 02 taught that too many parameters wreck a fit, yet 2,000 ramps, started from zero, did well on 12 points.</slide> Let us walk the whole way. <slide more>We draw 60 training rows with five inputs and a noisy linear target, and use the first $p$ of 1,000 random ReLU features.</slide> They are divided by $\sqrt p$ to keep their total size steady.
 
 # %% change={"60, 5, 0.3": "45, 8, 0.5"}
 n_rows, n_inputs, sigma = 60, 5, 0.3
@@ -536,7 +536,7 @@ def first_features(ramps, y, p):
 
 
 # %% [markdown]
-# The fit is least squares, of minimum norm where there is a choice. Single samples vary wildly, so we take medians over 30.
+# <slide more>The fit is least squares, of minimum norm where there is a choice.</slide> Single samples vary wildly, so we take medians over 30.
 
 
 # %%
@@ -577,13 +577,13 @@ show(
 )
 
 # %% [markdown]
-# Up to $p = 59$ this is lesson 02's U. There, 59 weights and an intercept can just fit 60 rows: the **interpolation threshold**. The error is dozens of times its best. Then we add more features, and it falls again. This is **double descent**.
+# <slide>Up to $p = 59$ the held-out error is lesson 02's U. There, 59 weights and an intercept can just fit 60 rows: the **interpolation threshold**. The error is dozens of times its best. Then we add more features, and it falls again. This is **double descent**.</slide>
 #
-# The lower panel holds the reason. Least squares divides the noise in each $u_j^\top y$ by $d_j$, so one tiny $d_j$ is enough to blow up the weights. It remains to see why the smallest one dips just here.
+# The lower panel holds the reason. <slide>Least squares divides the noise in each $u_j^\top y$ by the singular value $d_j$, so one tiny $d_j$ is enough to blow up the weights. It remains to see why the smallest one dips just at the threshold.</slide>
 #
 # ### Why the smallest singular value dips
 #
-# Shrink the problem to two rows and no intercept, so that the threshold is $p = 2$. Each column is now two numbers, one for each row, so it is an arrow in the plane. So is the target $y = (1, 0)$. To fit is to stretch each arrow by its weight, lay them end to end, and get as near to $y$ as we can. In the figure, dotted lines are the columns, and solid arrows the stretched ones.
+# <slide>Shrink the problem to two rows and no intercept, so that the threshold is $p = 2$. Each column is now two numbers, one for each row, so it is an arrow in the plane. So is the target $y = (1, 0)$. To fit is to stretch each arrow by its weight, lay them end to end, and get as near to $y$ as we can.</slide> <slide lead>In the figure, dotted lines are the columns, and solid arrows the stretched ones.</slide>
 
 # %% tags=["nbval-check-output"]
 arrows, goal = np.array([[1, 1, 1], [1, 1.5, -1]]), np.array([1, 0])
@@ -614,11 +614,13 @@ show(
 )
 
 # %% [markdown]
-# - **Below the threshold, we give up on some directions.** One arrow cannot reach $y$, so we settle for the nearest point on its line, with a small weight.
-# - **At the threshold, every direction is reached, some only just.** Two arrows reach the whole plane. But these are nearly parallel, so to move *across* them we must go far out on one and far back on the other. A large change of weights for a small change of fit: that is what a small $d$ means. No other perfect fit exists, so we must take this one.
-# - **Above it, there is a choice.** The third arrow points across the others. The detour would still fit, but the minimum-norm solution takes the short way.
+# <slide more>**Below the threshold, we give up on some directions.** One arrow cannot reach $y$, so we settle for the nearest point on its line, with a small weight.</slide>
 #
-# We chose those two arrows to be awkward. With 60 rows, chance does it for us. Centred columns have 59 directions to point in. A few random columns in so much room are far from cancelling one another. The 59th has just one unused direction left, and only the sliver of it that happens to point that way is new. Beyond that, every further column is another chance to cover the weakest direction.
+# <slide>**At the threshold, every direction is reached, some only just.** Two arrows reach the whole plane. But these are nearly parallel, so to move *across* them we must go far out on one and far back on the other. A large change of weights for a small change of fit: that is what a small $d$ means. No other perfect fit exists, so we must take this one.</slide>
+#
+# <slide>**Above the threshold, there is a choice.** The third arrow points across the others. The detour would still fit, but the minimum-norm solution takes the short way.</slide>
+#
+# We chose the first two arrows to be awkward. In a large table, chance does it for us. <slide>With 60 rows, centred columns have 59 directions to point in. A few random columns in so much room are far from cancelling one another. The 59th has just one unused direction left, and only the sliver of it that happens to point that way is new. Beyond that, every further column is another chance to cover the weakest direction.</slide>
 #
 # <details><summary>Derivation: down to the threshold, and up after it</summary>
 #
@@ -645,7 +647,7 @@ for repeat, inputs in enumerate([5, 10, 40]):
 # %% [markdown]
 # ### Removing the peak
 #
-# If a tiny $d_j$ is the disease, we have had the cure since lesson 03. Call the number that multiplies $u_j^\top y$ the **gain**. Least squares has the gain $1/d_j$, which has no ceiling. Ridge has $d_j/(d_j^2 + n\lambda)$, which is largest at $d_j^2 = n\lambda$ and so never exceeds $1/(2\sqrt{n\lambda})$.
+# <slide>If a tiny $d_j$ is the disease, we have had the cure since lesson 03. Call the number that multiplies $u_j^\top y$ the **gain**. Least squares has the gain $1/d_j$, which has no ceiling. Ridge has $d_j/(d_j^2 + n\lambda)$, which is largest at $d_j^2 = n\lambda$ and so never exceeds $1/(2\sqrt{n\lambda})$.</slide>
 
 # %%
 lams = np.logspace(-11, -1, 21)
@@ -705,11 +707,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) Little happens until the gain is capped at that singular value, and then the peak melts away. (2) Near λ = 0.001 the error there is about 0.12, below anything that least squares reached. (3) Much the same, since it is much the same filter.
+# (1) Little happens until the gain is capped at that singular value, and then the peak melts away. (2) Near λ = 0.001 the error at the threshold is about 0.12, below anything that least squares reached. (3) Much the same, since it is much the same filter.
 #
 # </details>
 #
-# **With a well-chosen λ or stopping time there is no peak**: the error falls and levels off, and extra features do no harm. So double descent does not overturn the trade between bias and variance. It shows that the number of parameters was a poor measure of capacity, as lesson 02 warned.
+# <slide>**With a well-chosen λ or stopping time there is no peak**: the error falls and levels off, and extra features do no harm. So double descent does not overturn the trade between bias and variance. It shows that the number of parameters was a poor measure of capacity, as lesson 02 warned.</slide>
 
 # %% tags=["claim"]
 at = widths.searchsorted(threshold)
@@ -723,7 +725,7 @@ assert by_lam["ridge"][lams[0]][at] > 0.9 * held_out_error[at]
 # %% [markdown]
 # ### When does the second descent beat the first?
 #
-# In our example it did not: least squares did a little better with about 20 features than with 1,000. That depends on two things that we have held fixed, the noise and the number of inputs.
+# <slide lead>In our example the second descent lost: least squares did a little better with about 20 features than with 1,000. That depends on two things that we have held fixed, the noise and the number of inputs.</slide>
 
 
 # %%
@@ -774,7 +776,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) The second descent wins at σ = 0.1, and loses clearly at σ = 1. (2) It wins by a factor of about four, and ridge adds almost nothing.
+# (1) The second descent wins at σ = 0.1, and loses clearly at σ = 1. (2) With 20 inputs it wins by a factor of about four, and ridge adds almost nothing.
 #
 # </details>
 
@@ -794,11 +796,11 @@ show(
 )
 
 # %% [markdown]
-# **The second descent wins when narrow models are held back by bias, and the noise is modest.** Twenty random ramps can nearly build a linear function of five inputs, but not of twenty. A wide model cures that bias. Its price is that it fits the noise exactly, which costs more as σ grows.
+# <slide>**The second descent wins when narrow models are held back by bias, and the noise is modest.** Twenty random ramps can nearly build a linear function of five inputs, but not of twenty. A wide model cures that bias. Its price is that it fits the noise exactly, which costs more as σ grows.</slide>
 #
-# With 20 inputs and σ = 0.3, that price is so small that ridge has nothing left to remove. This is called **benign overfitting**: a few strong directions carry the signal, while very many weak ones absorb the noise and hardly move a new prediction. With five inputs, ridge still halves the error. So interpolating can be as good as tuning, but only held-out data can tell you whether it is. (Our "best λ" was picked on the held-out rows, which flatters ridge slightly.)
+# <slide>With 20 inputs and σ = 0.3, the price of fitting the noise is so small that ridge has nothing left to remove. This is called **benign overfitting**: a few strong directions carry the signal, while very many weak ones absorb the noise and hardly move a new prediction.</slide> With five inputs, ridge still halves the error. <slide more>Interpolating can be as good as tuning, but only held-out data can tell you whether it is.</slide> (Our "best λ" was picked on the held-out rows, which flatters ridge slightly.)
 #
-# Keep the win in proportion. It is a win over *fewer random ramps*. Our target is linear, and in all three panels plain least squares on the inputs themselves beats the widest unpenalized model. Width makes up for not knowing the right features.
+# <slide>Keep the second descent's win in proportion. It is a win over *fewer random ramps*. Our target is linear, and in all three cases plain least squares on the inputs themselves beats the widest unpenalized model. Width makes up for not knowing the right features.</slide>
 
 # %% tags=["claim"]
 ratio, ridge_keeps = {}, {}
@@ -823,7 +825,7 @@ assert 12 < widths[held_out_error[widths < threshold].argmin()] < 30
 #
 # - After $t$ steps from zero, gradient descent has kept the share $1 - (1 - \eta h_j)^t$ of direction $j$. That is close to ridge with $\lambda = 1/(\eta t)$.
 # - Stop with patience, go back to the best weights, and report the error on other data.
-# - Run to the end, it finds the best fit nearest to its start: from zero, the minimum-norm solution.
+# - Run to the end, gradient descent finds the best fit nearest to its start: from zero, the minimum-norm solution.
 # - Input noise of size $\sigma_x$ is, on average, ridge with $\lambda = \sigma_x^2$.
 # - Unpenalized error peaks at the interpolation threshold, where the smallest singular value dips. Tuned ridge or early stopping removes the peak.
 # - The second descent beats the first when narrow models are badly biased and the noise is modest.
