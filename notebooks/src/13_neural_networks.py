@@ -3,7 +3,7 @@
 #
 # *A network can memorize anything. What makes it learn instead?*
 #
-# Each signal in **MNIST-1D** is 40 numbers that hide one of ten shapes, labelled 0 to 9. Nobody measured these data: a program moved each shape, stretched it and added noise. We use them because they are hard, yet a network trains on them in under a second. Real handwriting follows in Part 3.
+# <slide>Each signal in **MNIST-1D** is 40 numbers that hide one of ten shapes, labelled 0 to 9. Nobody measured these data: a program moved each shape, stretched it and added noise. We use them because they are hard, yet a network trains on them in under a second.</slide> Real handwriting follows in Part 3.
 
 # %%
 from collections import defaultdict
@@ -32,7 +32,7 @@ signals, labels = data.mnist1d()
 training, validation, _ = split(signals, labels, n, seed)
 
 # %% [markdown]
-# We train scikit-learn's network on a thousand signals. After each **epoch**, or pass through the rows, we note its error on them and on the validation signals, which it never trains on. Then we play a trick: we shuffle the labels, so that they say nothing about the signals, and train again.
+# <slide>We train scikit-learn's network on a thousand signals. After each **epoch**, or pass through the rows, we note its error on them and on the validation signals, which it never trains on. Then we play a trick: we shuffle the labels, so that they say nothing about the signals, and train again.</slide>
 
 
 # %%
@@ -91,7 +91,7 @@ show(
 )
 
 # %% [markdown]
-# It learns the nonsense too, only more slowly. So a perfect training score proves nothing, and even with true labels the network gets more than half of the new signals wrong. Much of what it learned was memorized.
+# <slide more>The network learns the nonsense too, only more slowly. So a perfect training score proves nothing. Even with true labels the network gets more than half of the new signals wrong. Much of what it learned was memorized.</slide>
 #
 # **After this lesson you can** add weight decay, dropout, max-norm, batch normalization and augmentation to a network, say what each assumes, and tell a real gain from a weak baseline.
 #
@@ -109,13 +109,13 @@ assert shuffled_errors[15, 0] > true_errors[15, 0] + 10
 #
 # ### Ridge, one step at a time
 #
-# A **network** is a chain of simple functions called **layers**. A **dense** layer is several linear models side by side, $xW + b$, and each column of $W$ belongs to one **unit**. A **ReLU** layer replaces negative numbers by zero; without it the whole chain would be linear. Ours passes a signal through two **hidden** layers of 64 units to ten scores, and predicts the label that scores highest. That is 7,434 parameters.
+# <slide>A **network** is a chain of simple functions called **layers**. A **dense** layer is several linear models side by side, $xW + b$, and each column of $W$ belongs to one **unit**. A **ReLU** layer replaces negative numbers by zero; without it the whole chain would be linear.</slide> <slide more>Our network passes a signal through two **hidden** layers of 64 units to ten scores, and predicts the label that scores highest. That is 7,434 parameters.</slide>
 #
-# **Stochastic gradient descent** (SGD) fits them, taking each step on a random **batch** of $m = 50$ rows. Add ridge's penalty $\frac\lambda2\lVert w\rVert^2$ to a loss with gradient $\nabla$, and a step becomes
+# <slide lead>**Stochastic gradient descent** (SGD) fits the parameters, taking each step, of size η, on a random **batch** of $m = 50$ rows. Add ridge's penalty $\frac\lambda2\lVert w\rVert^2$ to a loss with gradient $\nabla$, and a step becomes</slide>
 #
 # $$w \leftarrow w - \eta\,(\nabla + \lambda w) = (1 - \eta\lambda)\,w - \eta\,\nabla.$$
 #
-# Every weight loses a fixed fraction per step, hence the name **weight decay**. A weight survives only if the data keep pushing it back up. A bump shared by twenty signals gets twenty pushes an epoch, and the noise in one signal gets one. Here is the step as code; `MLPClassifier` takes it with `alpha` $= m\lambda$.
+# <slide>Every weight loses a fixed fraction per step, hence the name **weight decay**. A weight survives only if the data keep pushing it back up. A bump shared by twenty signals gets twenty pushes an epoch, and the noise in one signal gets one.</slide> Here is the step as code; `MLPClassifier` takes it with `alpha` $= m\lambda$.
 
 
 # %%
@@ -161,11 +161,13 @@ explore(
 )
 
 # %% [markdown]
-# **Try this.** Find the λ with the lowest held-out error, then go to the far end. (In a notebook, sliders that train a network respond when you let go.)
+# **Try this.** Find the λ with the lowest held-out error, then go to the far end.
+#
+# (In a notebook, sliders that train a network respond when you let go.)
 #
 # <details><summary>What you should see</summary>
 #
-# Near 0.01, held-out error ends lower, and the network no longer fits every training signal. At 0.08 even the real shapes cost too much, and both errors are about 70%.
+# <slide lead>Near λ = 0.01, held-out error ends lower, and the network no longer fits every training signal.</slide> At 0.08 even the real shapes cost too much, and both errors are about 70%.
 #
 # </details>
 
@@ -186,7 +188,7 @@ show(
 )
 
 # %% [markdown]
-# **Decay changes which patterns the network looks for, and not only their size.** The weights start at random, and without decay much of that randomness stays, since nothing removes it. With decay a unit keeps only what the data renew. Too much leaves just the broadest patterns, as ridge keeps only the best-measured directions, and those cannot tell ten shapes apart.
+# <slide>**Decay changes which patterns the network looks for, and not only their size.** The weights start at random, and without decay much of that randomness stays, since nothing removes it. With decay a unit keeps only what the data renew. Too much leaves just the broadest patterns, as ridge keeps only the best-measured directions, and those cannot tell ten shapes apart.</slide>
 
 # %% tags=["claim"]
 assert sum(part.size for part in free_model.coefs_ + free_model.intercepts_) == 7434
@@ -205,7 +207,7 @@ for run in (1, 2):
 # %% [markdown]
 # ### Adam and AdamW
 #
-# Most large networks are trained with a version of **Adam**. For each weight it keeps running averages of the gradient and of its square, and steps along $\overline\nabla\big/\sqrt{\overline{\nabla^2}}$: the mean gradient divided by its typical size. Multiply a weight's gradients by 100, and that ratio stays the same.
+# <slide>Most large networks are trained with a version of **Adam**. For each weight it keeps running averages of the gradient and of its square, and steps along $\overline\nabla\big/\sqrt{\overline{\nabla^2}}$: the mean gradient divided by its typical size. Multiply a weight's gradients by 100, and that ratio stays the same.</slide>
 
 
 # %%
@@ -219,7 +221,7 @@ def adam_direction(gradient, memory):
 
 
 # %% [markdown]
-# Now there are two places to put $\lambda w$. An L2 penalty adds it to the gradient, so it is divided too. **AdamW** adds it after the division, and every weight loses the same fraction $\eta\lambda$.
+# <slide>Under Adam there are two places to put $\lambda w$. An L2 penalty adds it to the gradient, so it is divided too. **AdamW** adds it after the division, and every weight loses the same fraction $\eta\lambda$.</slide>
 
 
 # %%
@@ -232,7 +234,7 @@ def adamw(w, gradient, memory, eta, lam):
 
 
 # %% [markdown]
-# To see the difference, give one weight the loss $\frac h2(w - 1)^2$. The data want $w = 1$, and the curvature $h$ says how firmly. Ridge's answer is $h/(h + \lambda)$, the shrinkage factor of lesson 03. To imitate random batches we add noise of standard deviation $\sigma_\nabla$ to each gradient.
+# <slide>To see the difference, give one weight the loss $\frac h2(w - 1)^2$. The data want $w = 1$, and the curvature $h$ says how firmly. Ridge's answer is $h/(h + \lambda)$, the shrinkage factor of lesson 03. To imitate random batches we add noise of standard deviation $\sigma_\nabla$ to each gradient.</slide>
 
 
 # %%
@@ -246,7 +248,7 @@ def settle(update, h, lam, noise):
 
 
 # %% [markdown]
-# **Predict.** With $\sigma_\nabla = 1$ both optimizers find ridge's answer. Take the noise away. Which one leaves the curve, and does it shrink more or less?
+# **Predict.** With $\sigma_\nabla = 1$ both optimizers find ridge's answer. Take the noise away. Which one departs from it, and does it shrink more or less?
 
 # %% tags=["figure"]
 # Explorer: where Adam with L2 and AdamW leave one weight
@@ -282,11 +284,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The dots stay near the curve, while the squares slide right as the noise grows. With no noise they are level: the division cancels $h$. At λ = 3 they never pass 1/3. A steady gradient gives a direction of size 1, which decay balances at $w = 1/\lambda$, however firmly the data object.
+# <slide>Adam's dots stay near the curve, while AdamW's squares slide right as the noise grows. With no noise the squares are level: the division cancels $h$. At λ = 3 they never pass 1/3. A steady gradient gives a direction of size 1, which decay balances at $w = 1/\lambda$, however firmly the data object.</slide>
 #
 # </details>
 #
-# **Adam with L2 finds ridge's answer; AdamW's shrinkage depends on the noise.** The first rests where $h(w-1) + \lambda w$ averages zero, whatever it is divided by. As for the second, when noise dominates, the gradient's typical size is $\sigma_\nabla$, and AdamW comes to rest where its mean step is zero:
+# <slide lead>**Adam with L2 finds ridge's answer; AdamW's shrinkage depends on the noise.** Adam with L2 rests where $h(w-1) + \lambda w$ averages zero, whatever it is divided by. When noise dominates, the gradient's typical size is $\sigma_\nabla$, and AdamW comes to rest where its mean step is zero:</slide>
 #
 # $$\frac{h\,(w - 1)}{\sigma_\nabla} + \lambda w = 0, \qquad\text{so}\qquad w = \frac{h}{h + \lambda\sigma_\nabla}.$$
 
@@ -306,7 +308,7 @@ show(
 )
 
 # %% [markdown]
-# That is ridge with strength $\lambda\sigma_\nabla$, a different one for each weight. (The formula needs $\lambda w$ well below 1, or the noise would not dominate.) So **a value of λ does not carry over** from one optimizer to the other.
+# <slide>So AdamW acts as ridge with strength $\lambda\sigma_\nabla$, a different one for each weight. (The formula needs $\lambda w$ well below 1, or the noise would not dominate.) **A value of λ does not carry over** from one optimizer to the other.</slide>
 
 # %% tags=["claim"]
 h = np.array([0.1, 1, 10])
@@ -338,9 +340,9 @@ for update, expected in from_torch.items():
 #
 # ### A network of our own
 #
-# Decay is the only regularizer of this lesson that `MLPClassifier` offers. For the others we need to reach inside, so we write our own. In a hurry, skip to *A strength for each layer*.
+# Decay is the only regularizer of this lesson that `MLPClassifier` offers. <slide>For other regularizers we need to reach inside the network, so we write our own.</slide> In a hurry, skip to *A strength for each layer*.
 #
-# A layer has two methods. `forward` computes its output. `backward` applies the chain rule: given the slope of the loss in the layer's output, it returns the slope in the input, and notes the gradient of its own parameters.
+# <slide more>Each layer has two methods. `forward` computes its output. `backward` applies the chain rule: given the slope of the loss in the layer's output, it returns the slope in the input, and notes the gradient of its own parameters.</slide>
 
 
 # %%
@@ -396,7 +398,7 @@ class Network:
 
 
 # %% [markdown]
-# The **softmax** turns scores into probabilities, $q_k = e^{\text{score}_k}/\sum_j e^{\text{score}_j}$, and the loss is $-\log q_y$ for the true label $y$. Its slope in score $k$ is $q_k$, less 1 if $k = y$. Passing that slope through the layers in reverse is **backpropagation**.
+# <slide>The **softmax** turns scores into probabilities, $q_k = e^{\text{score}_k}/\sum_j e^{\text{score}_j}$, and the loss is $-\log q_y$ for the true label $y$. Its slope in score $k$ is $q_k$, less 1 if $k = y$. Passing that slope through the layers in reverse is **backpropagation**.</slide>
 
 
 # %%
@@ -413,7 +415,7 @@ def backpropagate(net, X, y, rng):
 
 
 # %% [markdown]
-# A wrong gradient often still trains, just worse, so we check ours by **finite differences**: nudge the parameters a little each way, and compare the change in loss with what the gradient predicts.
+# <slide>A wrong gradient often still trains, just worse, so we check ours by **finite differences**: nudge the parameters a little each way, and compare the change in loss with what the gradient predicts.</slide>
 
 
 # %%
@@ -453,7 +455,7 @@ def descend(net, update, memories, eta, lam):
 
 
 # %% [markdown]
-# Training lowers η steadily to zero, so that the weights settle, and keeps ten **checkpoints**, copies of the network along the way.
+# <slide more>Training lowers η steadily to zero over 800 steps, so that the weights settle, and keeps ten **checkpoints**, copies of the network along the way.</slide>
 
 
 # %%
@@ -504,11 +506,11 @@ assert len(train(*training, seed, steps=37)) == 10
 # %% [markdown]
 # ### A strength for each layer
 #
-# Nothing obliges the layers to share one λ. But ReLU lets them trade: multiply one layer's weights and intercepts by $k > 0$, divide the next layer's weights by $k$, and no prediction changes. Only the penalty does. Writing $\lVert W\rVert^2$ for the sum of squared entries, the two layers pay half of
+# <slide lead>Nothing obliges the layers to share one λ. But ReLU lets them trade: multiply one layer's weights and intercepts by $k > 0$, divide the next layer's weights by $k$, and no prediction changes. Only the penalty does. Writing $\lVert W\rVert^2$ for the sum of squared entries, the two layers pay half of</slide>
 #
 # $$\lambda_1 k^2\lVert W_1\rVert^2 + \lambda_2\lVert W_2\rVert^2/k^2.$$
 #
-# At a minimum no trade can help, so the derivative in $k$ is zero at $k = 1$. That gives $\lambda_1\lVert W_1\rVert^2 = \lambda_2\lVert W_2\rVert^2$: every layer pays the same penalty, or *bill*. We try three unequal strengths, and train for long enough to come near a minimum.
+# <slide lead>At a minimum no trade can help, so the penalty's derivative in $k$ is zero at $k = 1$. That gives $\lambda_1\lVert W_1\rVert^2 = \lambda_2\lVert W_2\rVert^2$: every layer pays the same penalty, or *bill*.</slide> <slide lead>We try three unequal strengths, and train for long enough to come near a minimum.</slide>
 
 # %%
 layer_lams, long_steps = np.array([0.03, 0.01, 0.01 / 3]), 6 * steps
@@ -538,7 +540,7 @@ show(
 )
 
 # %% [markdown]
-# No trade alters the product of the three bills, and three equal bills total three times its cube root. So **at the minimum, predictions depend on the strengths only through $\lambda_1\lambda_2\lambda_3$**. Leave one layer free and the product is zero: that layer can swell while the others shrink. Separate strengths matter when training stops well short of the minimum, or when layers cannot trade.
+# <slide>No trade alters the product of the three bills, and three equal bills total three times its cube root. So **at the minimum, predictions depend on the strengths only through $\lambda_1\lambda_2\lambda_3$**. Leave one layer free and the product is zero: that layer can swell while the others shrink. Separate strengths matter when training stops well short of the minimum, or when layers cannot trade.</slide>
 
 # %% tags=["claim"]
 assert bills[-1].max() < 1.3 * bills[-1].min() and sizes[-1, 2] > 5 * sizes[-1, 0]
@@ -554,7 +556,7 @@ assert error(net, *rows) < 1 and first > 2 * 128 and last < 20 / 2  # they start
 # %% [markdown]
 # ### Dropout
 #
-# **Dropout** silences each unit with probability $q_\text{drop}$, afresh for every row at every step. The survivors are divided by $1 - q_\text{drop}$, which keeps each unit's expected output as it was, so prediction can use all the units unchanged. A label memorized through a delicate balance of a few units is lost whenever one is missing. Dropout is a gate too, and borrows ReLU's `backward`.
+# <slide>**Dropout** silences each unit with probability $q_\text{drop}$, the *rate*, afresh for every row at every step. The survivors are divided by $1 - q_\text{drop}$, which keeps each unit's expected output as it was, so prediction can use all the units unchanged. A label memorized through a delicate balance of a few units is lost whenever one is missing.</slide> Dropout is a gate too, and borrows ReLU's `backward`.
 
 
 # %%
@@ -570,11 +572,11 @@ class Dropout(ReLU):
 
 
 # %% [markdown]
-# For a linear model we can say exactly what this does. Each gate has mean 1 and variance $q_\text{drop}/(1-q_\text{drop})$; call that λ. The gates are independent, so a row's prediction has its usual mean, and variance $\lambda\sum_j w_j^2 x_j^2$. An expected square is a squared mean plus a variance. Averaging over rows,
+# <slide lead>For a linear model we can say exactly what dropout does. It multiplies each input by a gate with mean 1 and variance $q_\text{drop}/(1-q_\text{drop})$; call that λ. The gates are independent, so a row's prediction has its usual mean, and variance $\lambda\sum_j w_j^2 x_j^2$. An expected square is a squared mean plus a variance. Averaging over rows,</slide>
 #
 # $$\mathbb E\,[\text{loss with dropout}] = \frac{1}{2n}\lVert y - b - Xw\rVert^2 + \frac\lambda2\sum_j \overline{x_j^2}\;w_j^2.$$
 #
-# On standardized columns $\overline{x_j^2} = 1$, and **dropout is ridge**. To test that on real data, we stack 200 copies of the diabetes table, apply dropout, and fit with no penalty at all.
+# <slide more>On standardized columns $\overline{x_j^2} = 1$, and **dropout is ridge**.</slide> <slide lead>To test the match with ridge on real data, we stack 200 copies of the diabetes table, apply dropout, and fit with no penalty at all.</slide>
 
 # %%
 patients, progression = data.diabetes()
@@ -602,7 +604,7 @@ assert gradient_is_right([Dropout(0.5)]) and np.abs(by_dropout - by_ridge[20::40
 # %% [markdown]
 # ### Max-norm
 #
-# Lesson 03 showed that a penalty can be exchanged for a budget. **Max-norm** gives every unit a budget of its own: after each step, any column of $W$ longer than $B$ is scaled back to length $B$, the nearest allowed point. Since layers can trade, we cap all three.
+# <slide>Lesson 03 showed that a penalty can be exchanged for a budget. **Max-norm** gives every unit a budget of its own: after each step, any column of $W$ longer than $B$ is scaled back to length $B$, the nearest allowed point. Since layers can trade, we cap all three.</slide>
 
 
 # %%
@@ -657,7 +659,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) A rate of 0.1 or 0.2 helps; 0.5 is too much for so small a network. (2) A cap of 1 helps, with the units pressed against it. (3) Held-out error is much as with the cap alone.
+# (1) <slide lead>A dropout rate of 0.1 or 0.2 helps; 0.5 is too much for so small a network.</slide> (2) A cap of 1 helps, with the units pressed against it. (3) Held-out error is much as with the cap alone.
 #
 # </details>
 
@@ -678,7 +680,7 @@ show(
 )
 
 # %% [markdown]
-# **Inside a network, dropout is not ridge.** Shrink one layer and enlarge the next, and the dropout noise is scaled down and up again with the signal, so smallness earns nothing. Dropout charges for *relying* on a few units. Used together, dropout and the cap gain less than the sum of their gains, so tune regularizers jointly.
+# <slide>**Inside a network, dropout is not ridge.** Shrink one layer and enlarge the next, and the dropout noise is scaled down and up again with the signal, so smallness earns nothing. Dropout charges for *relying* on a few units. Used together, dropout and the cap gain less than the sum of their gains, so tune regularizers jointly.</slide>
 
 # %% tags=["claim"]
 found = []
@@ -698,7 +700,7 @@ assert free - both < (free - dropped) + (free - capped) - 1
 # %% [markdown]
 # ### Batch normalization
 #
-# **Batch normalization** standardizes each unit over the current batch, $z = (x - \text{mean})/\text{spread}$, then applies a learned scale and shift. A lone signal has no batch, so prediction uses running averages kept during training.
+# <slide>**Batch normalization** standardizes each unit over the current batch, $z = (x - \text{mean})/\text{spread}$, then applies a learned scale and shift. A lone signal has no batch, so prediction uses running averages kept during training.</slide>
 
 
 # %%
@@ -732,7 +734,7 @@ class BatchNorm:
 #
 # </details>
 #
-# It was invented to speed up training. It appears in lists of regularizers because a row's $z$ depends on which others share its batch, and that is noise, a little like dropout's. To measure it, we put one signal in many batches.
+# <slide>Batch normalization was invented to speed up training. It appears in lists of regularizers because a row's $z$ depends on which others share its batch, and that is noise, a little like dropout's.</slide> To measure the noise, we put one signal in many batches.
 
 
 # %%
@@ -750,9 +752,9 @@ for m in (10, 50, 250):
     print(f"Batches of {m}: noise of variance {jitter(m):.3f}")
 
 # %% [markdown]
-# It falls like the variance of a mean, roughly as $1/m$. At our batch size it is about a quarter of the 0.11 that a dropout rate of 0.1 adds to a value of size 1.
+# <slide more>The noise's variance falls like that of a mean, roughly as $1/m$. At our batch size it is about a quarter of the 0.11 that a dropout rate of 0.1 adds to a value of size 1.</slide>
 #
-# Batch normalization also changes what decay means. Halve the weights that feed it and the spread halves too, leaving $z$ as it was. Small weights no longer make a simpler function. They only make each step turn the weights further, as a larger η would.
+# <slide>Batch normalization also changes what decay means. Halve the weights that feed it and the spread halves too, leaving $z$ as it was. Small weights no longer make a simpler function. They only make each step turn the weights further, as a larger η would.</slide>
 
 # %% tags=["claim", "identity"]
 assert gradient_is_right([BatchNorm()])
@@ -770,7 +772,7 @@ assert np.isclose(*losses, rtol=1e-3) and 1.9 < np.linalg.norm(halved) / np.lina
 #
 # ### Invariances, true and false
 #
-# So far our assumptions have been about weights. But we know something about *signals*: a shape moved to the left is the same shape. A change that leaves the label alone is an **invariance**, and **augmentation** teaches it by making such a change at random to every batch. We will also try turning half of the signals upside down.
+# So far our assumptions have been about weights. <slide>We also know something about *signals*: a shape moved to the left is the same shape. A change that leaves the label alone is an **invariance**, and **augmentation** teaches it by making such a change at random to every batch. Besides *shifts* we try *flips*, which turn half of the signals upside down.</slide>
 
 
 # %%
@@ -834,7 +836,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# Shifts of up to 4 or 6 do best, and at 20 both errors are higher again. The grid counts each pair of true and predicted labels, so right answers lie on its diagonal. Flips darken squares off it, above all for 0 and 6, and for 3 and 8.
+# Shifts of up to 4 or 6 do best, and at 20 both errors are higher again. <slide lead>The grid counts each pair of true and predicted labels, so right answers lie on its diagonal.</slide> Flips darken squares off it, above all for 0 and 6, and for 3 and 8.
 #
 # </details>
 
@@ -855,7 +857,7 @@ show(
 )
 
 # %% [markdown]
-# Shifts are a true invariance, and bring the largest gain yet. Flips are a false one. Shape 0 upside down *is* shape 6, and the same goes for 1 and 7, and for 3 and 8 (the outlined squares). We taught the network that these pairs are alike, and it believed us. **An invariance is a claim about the task**, which you must defend from the subject.
+# <slide>Shifts are a true invariance, and bring the largest gain yet. Flips are a false one. Shape 0 upside down *is* shape 6, and the same goes for 1 and 7, and for 3 and 8 (the outlined squares). We taught the network that these pairs are alike, and it believed us. **An invariance is a claim about the task**, which you must defend from the subject.</slide>
 
 # %% tags=["claim"]
 errors, counts = zip(*[augmented(*each) for each in [(4, False), (20, False), (4, True)]])
@@ -868,7 +870,7 @@ assert counts[2][twins].sum() > 4 * counts[0][twins].sum()
 # %% [markdown]
 # ### Tune the baseline too
 #
-# Which method is best, and is any better than a plain network that has been given a fair chance? Every method gets four settings to try, and those with no strength to tune spend all four on the step size. Plain Adam enters too, so that AdamW is not credited with a change of optimizer.
+# <slide>Which method is best, and is any better than a plain network that has been given a fair chance? Every method gets four settings to try, and those with no strength to tune spend all four on the step size. Plain Adam enters too, so that AdamW is not credited with a change of optimizer.</slide>
 
 
 # %%
@@ -889,7 +891,7 @@ methods = {
 }
 
 # %% [markdown]
-# Every run also gets **early stopping**: the validation rows choose the checkpoint along with the setting. Only the winner meets the test rows.
+# <slide>Every run also gets **early stopping**: the validation rows choose the checkpoint along with the setting. Only the winner meets the test rows.</slide>
 
 
 # %%
@@ -899,7 +901,7 @@ def tuned_error(settings, training, validation, test, seed, steps):
 
 
 # %% [markdown]
-# We repeat all of that, tuning included, on three fresh seeds. A seed fixes the training sample and the starting weights, so we can subtract *seed by seed* and cancel the luck that two methods share. We also enter a careless baseline, with η fixed at 0.1. These 99 networks take ten seconds or so.
+# <slide more>We repeat everything, tuning included, on three fresh seeds.</slide> A seed fixes the training sample and the starting weights, so we can subtract *seed by seed* and cancel the luck that two methods share. <slide more>We also enter a careless baseline, with η fixed at 0.1.</slide> These 99 networks take ten seconds or so.
 
 
 # %%
@@ -940,13 +942,13 @@ show(
 )
 
 # %% [markdown]
-# **The step size is worth as much as a penalty.** Measured against the careless baseline, each method would have been credited with those points as well as its own.
+# <slide more>**The step size is worth as much as a penalty.** Measured against the careless baseline, each method would have been credited with the gain from tuning η as well as its own.</slide>
 #
-# **The regularizers still win.** Decay, AdamW, dropout, max-norm and batch normalization each save a few points on average, though three seeds cannot rank them. Batch normalization earns its place although its noise is slight; it changes the path of descent as well, and we have not separated the two effects.
+# <slide>**The regularizers still win.** Decay, AdamW, dropout, max-norm and batch normalization each save a few points on average, though three seeds cannot rank them.</slide> Batch normalization earns its place although its noise is slight; it changes the path of descent as well, and we have not separated the two effects.
 #
-# **Knowledge of the task wins the most.** Shifts tell the network something true that a thousand signals are too few to teach.
+# <slide more>**Knowledge of the task wins the most.** Shifts tell the network something true that a thousand signals are too few to teach.</slide>
 #
-# **The number of steps is part of a fair comparison too.** With 3,000 signals and the same 800 steps, most of these gains vanish, and it is tempting to say that data have replaced regularization. But the regularized networks have not finished learning. Give every method 2,400 steps: the plain network hardly improves, decay again saves a few points, and shifts ten or so.
+# <slide>**The number of steps is part of a fair comparison too.** With 3,000 signals and our usual 800 steps, most of these gains vanish, and it is tempting to say that data have replaced regularization. But the regularized networks have not finished learning. Give every method 2,400 steps: the plain network hardly improves, decay again saves a few points, and shifts ten or so.</slide>
 
 # %% tags=["claim"]
 careless, _, adam, *general, shifts = (
@@ -972,7 +974,7 @@ assert 1 < long[0] - long[1] < 6 and 8 < long[0] - long[2] < 15
 # %% [markdown]
 # ### The same contest on real handwriting
 #
-# MNIST-1D was designed to tell methods apart. Here is the same procedure on 200 of scikit-learn's handwritten digits, 8 pixels by 8. The rows of pixels lie end to end, so a shift moves the digit sideways.
+# <slide lead>MNIST-1D was designed to tell methods apart. Here is the same procedure on 200 of scikit-learn's handwritten digits, 8 pixels by 8.</slide> The rows of pixels lie end to end, so a shift moves the digit sideways.
 
 # %%
 pixels, digits = load_digits(return_X_y=True)
@@ -993,7 +995,7 @@ show(
 )
 
 # %% [markdown]
-# No method gains more than about a point. The plain network fits every training image and still predicts well, so there was little harm to prevent. Even shifts lose their lead, and longer training does not bring it back. A moved 3 is still a 3, but these digits were centred, so the network will seldom meet one. **Whether a regularizer pays is a fact about your data**, and only a tuned baseline reveals it.
+# <slide more>No method gains more than about a point.</slide> <slide>The plain network fits every training image and still predicts well, so there was little harm to prevent. Even shifts lose their lead, and longer training does not bring it back. A moved 3 is still a 3, but these digits were centred, so the network will seldom meet one. **Whether a regularizer pays is a fact about your data**, and only a tuned baseline reveals it.</slide>
 
 # %% tags=["claim"]
 for errors in [on_digits, compare(contestants, pixels / 16, digits, 400, 300, seeds=[7, 8])]:
@@ -1019,7 +1021,7 @@ assert error(train(*rows, 5, eta=0.5, steps=300)[-1], *rows) < 1
 # | Batch normalization | `nn.BatchNorm1d(64)` | It also needs `model.eval()` |
 # | Augmentation | `x = x.roll(shift, dims=1)` | Change training rows only |
 #
-# **What carries over to large models.** The algebra does: decay under Adam, the indifference of normalized layers to scale, the two modes of dropout. Our gains do not. A model that sees each example about once has little chance to memorize it, so large language models are often trained with AdamW and no dropout. They normalize each example by itself; you will write that layer in the exercises.
+# <slide>**What carries over to large models.** The algebra does: decay under Adam, the indifference of normalized layers to scale, dropout's switch between training and prediction. Our gains do not. A model that sees each example about once has little chance to memorize it, so large language models are often trained with AdamW and no dropout.</slide> They normalize each example by itself; you will write that layer in the exercises.
 #
 # ## Summary
 #
