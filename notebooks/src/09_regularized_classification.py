@@ -3,9 +3,9 @@
 #
 # *What does a penalty do to a classifier's decisions, and to its confidence?*
 #
-# The Wisconsin breast cancer data describe 569 tumours by 30 measurements of their cell nuclei. We want to tell malignant ($y = +1$) from benign ($y = -1$). We lock 169 tumours away for a final test, train on 100 of the rest, and hold out the other 300.
+# <slide>The Wisconsin breast cancer data describe 569 tumours by 30 measurements of their cell nuclei. We want to tell malignant ($y = +1$) from benign ($y = -1$). We lock 169 tumours away for a final test, train on 100 of the rest, and hold out the other 300.</slide>
 #
-# The model is **logistic regression**: a score $z = b + x^\top w$, read as the probability $q = 1/(1 + e^{-z})$ that $y = +1$, and fitted by the log loss $\log(1 + e^{-yz})$ of lesson 01. SciPy calls the map from $z$ to $q$ `expit`. No formula gives the best weights, so we walk downhill and wait for them to settle.
+# <slide>The model is **logistic regression**: a score $z = b + x^\top w$, read as the probability $q = 1/(1 + e^{-z})$ that $y = +1$, and fitted by the log loss $\log(1 + e^{-yz})$ of lesson 01.</slide> SciPy calls the map from $z$ to $q$ `expit`. <slide more>No formula gives the best weights, so we walk downhill and wait for them to settle.</slide>
 
 # %%
 import numpy as np
@@ -66,7 +66,7 @@ show(
 )
 
 # %% [markdown]
-# They never settle. Long after all 100 training tumours are classified correctly, the weights are still growing and the held-out loss is climbing. The final model gets 95% of the held-out tumours right, which sounds respectable. But on six of its mistakes it is more than 99.9% sure. Nobody orders a second opinion at 99.9%.
+# <slide more>The weights never settle. Long after all 100 training tumours are classified correctly, they are still growing and the held-out loss is climbing.</slide> <slide>The final model gets 95% of the held-out tumours right, which sounds respectable. But on six of its mistakes it is more than 99.9% sure. Nobody orders a second opinion at 99.9%.</slide>
 
 # %% tags=["claim"]
 margins = diagnosis * (with_ones @ walk[-1])
@@ -93,25 +93,27 @@ for shuffle, size in enumerate([50, 100, 150]):
 #
 # ### Separable data
 #
-# Data are **separable** if some $b$ and $w$ make every margin $y_i z_i$ positive. Take such a fit and double it. No decision changes, every margin doubles, and every term $\log(1 + e^{-y_i z_i})$ falls. Double it again and they fall again. The loss approaches zero and never arrives, so **on separable data there are no best weights.** What a solver reports is where it gave up. With many columns this is the usual case: once $p + 1 \ge n$, rows can be separated whatever their labels, barring coincidences such as two equal rows.
+# <slide>Data are **separable** if some $b$ and $w$ make every margin $y_i z_i$ positive. Take such a fit and double it. No decision changes, every margin doubles, and every term $\log(1 + e^{-y_i z_i})$ falls. Double it again and they fall again. The loss approaches zero and never arrives, so **on separable data there are no best weights.**</slide> <slide>What a solver reports is where it gave up. With many columns, separable data are the usual case: once $p + 1 \ge n$, rows can be separated whatever their labels, barring coincidences such as two equal rows.</slide>
 #
-# The cure is our usual penalty, added to a new loss:
+# <slide lead>The cure is our usual penalty, with strength λ and L1 share $r$, added to a new loss:</slide>
 #
 # $$\frac1n\sum_i \log\big(1 + e^{-y_i z_i}\big) + \lambda\Big(r\lVert w\rVert_1 + \frac{1-r}{2}\lVert w\rVert^2\Big).$$
 #
-# At $b = 0$ and $w = 0$ this equals $\log 2$, so the minimum is no higher. With $r = 0$ that forces $\lVert w\rVert^2 \le 2\log 2/\lambda$: the weights cannot run away.
+# <slide more>At $b = 0$ and $w = 0$ this equals $\log 2$, so the minimum is no higher. With $r = 0$ that forces $\lVert w\rVert^2 \le 2\log 2/\lambda$: the weights cannot run away.</slide>
 #
-# To find the minimum we need the slope of one row's loss in its score. The slope of $q$ itself is $q(1 - q)$. So a positive row has loss $-\log q_i$ and slope $q_i - 1$. A negative row has loss $-\log(1 - q_i)$ and slope $q_i$. Both are $q_i - y^{01}_i$, which is what `descend` uses. For $r = 0$, setting the gradients in $b$ and $w$ to zero gives
+# To find the minimum we need the slope of one row's loss in its score, as `descend` does. The slope of $q$ itself is $q(1 - q)$. So a positive row has loss $-\log q_i$ and slope $q_i - 1$. A negative row has loss $-\log(1 - q_i)$ and slope $q_i$.
+#
+# <slide lead>With the label written as $y^{01}_i$, which is 0 or 1, any row's loss has slope $q_i - y^{01}_i$ in its score. For $r = 0$, setting the gradients in $b$ and $w$ to zero gives</slide>
 #
 # $$\frac1n\sum_i (y^{01}_i - q_i) = 0, \qquad \frac1n X^\top (y^{01} - q) = \lambda w.$$
 #
-# These are the conditions of ridge regression, with "label minus probability" as the residual.
+# <slide more>These are the conditions of ridge regression, with "label minus probability" as the residual.</slide>
 #
 # ### C is not λ
 #
-# scikit-learn's `LogisticRegression` minimizes $C\sum_i \text{loss}_i + \text{penalty}$. Divide by $Cn$ and compare: **$C = 1/(n\lambda)$**. A small $C$ is a strong penalty. The default is $C = 1$, so many people regularize without knowing it, by an amount that depends on their units.
+# <slide>scikit-learn's `LogisticRegression` minimizes $C\sum_i \text{loss}_i + \text{penalty}$. Divide by $Cn$ and compare: **$C = 1/(n\lambda)$**. A small $C$ is a strong penalty. The default is $C = 1$, so many people regularize without knowing it, by an amount that depends on their units.</slide>
 #
-# The names of the arguments change between versions. From 1.10, scikit-learn prefers `alpha` $= n\lambda$ to `C`. Before 1.8, it ignores `l1_ratio=1` and fits L2, unless you also set `penalty`. So we always build the model through `sklearn_args`, which gives your version what it needs.
+# The names of the arguments change between versions. <slide more>From 1.10, scikit-learn prefers `alpha` $= n\lambda$ to `C`.</slide> Before 1.8, it ignores `l1_ratio=1` and fits L2, unless you also set `penalty`. So we always build the model through `sklearn_args`, which gives your version what it needs.
 
 # %%
 from sklearn.linear_model import LogisticRegression
@@ -122,7 +124,7 @@ def classifier(lam, n, l1_ratio=0, tol=1e-6):
     return LogisticRegression(**arguments, tol=tol, max_iter=20_000, random_state=0)
 
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 ours = descend(with_ones[:100], diagnosis[:100], lam=0.02, steps=2000)[-1]
 theirs = classifier(0.02, n=100).fit(scaled[:100], diagnosis[:100])
 print("our first weights:", ours[1:5].round(2))
@@ -130,7 +132,7 @@ print("scikit-learn's:   ", theirs.coef_[0, :4].round(2))
 print(f"held-out log loss: {log_loss(diagnosis[100:], with_ones[100:] @ ours):.2f}")
 
 # %% [markdown]
-# Now descent settles, on scikit-learn's answer, and the held-out loss is about a third of what it was. For an L1 part, `sklearn_args` asks for the solver `saga`, which needs standardized columns to converge in reasonable time, and can stop with the wrong intercept if the penalty zeroes every weight. The quicker `liblinear` would penalize the intercept too.
+# <slide more>With λ = 0.02, descent on the tumours settles, on scikit-learn's answer, and the held-out loss is about a third of what it was.</slide> For an L1 part, `sklearn_args` asks for the solver `saga`, which needs standardized columns to converge in reasonable time, and can stop with the wrong intercept if the penalty zeroes every weight. The quicker `liblinear` would penalize the intercept too.
 
 # %% tags=["claim"]
 assert np.allclose(ours, np.r_[theirs.intercept_, theirs.coef_[0]], atol=1e-3)
@@ -151,7 +153,7 @@ for r in (0.5, 1):  # the L1 part really is applied, at the stated price
 # %% [markdown]
 # ### Where the boundary goes
 #
-# The **decision boundary** is the set of points where $z = 0$ and $q = \frac12$. The direction of $w$ sets its tilt. The length of $w$ sets how fast $q$ changes as we walk away from it, since $z$ is $\lVert w\rVert$ times the distance. Here are two slanted clouds of ten points, side by side, which a line can separate.
+# <slide>The **decision boundary** is the set of points where $z = 0$ and $q = \frac12$. The direction of $w$ sets its tilt. The length of $w$ sets how fast $q$ changes as we walk away from it, since $z$ is $\lVert w\rVert$ times the distance.</slide> <slide lead>Here are two slanted clouds of ten points, side by side, which a line can separate.</slide>
 
 # %%
 side = np.repeat([-1, 1], 10)
@@ -202,7 +204,7 @@ explore(
 #
 # </details>
 #
-# **The penalty changes the direction of $w$ as well as its length.** The second condition above says that $w$ is a sum of the rows, each weighted by its residual. At tiny λ only the rows nearest the boundary have any residual left, and the boundary tends to the line with the widest empty corridor, the **maximum-margin** classifier. At large λ every $q_i$ is about the same, so all the rows of a class count equally, and $w$ points from one class mean to the other.
+# <slide>**The penalty changes the direction of $w$ as well as its length.** The condition $\lambda w = X^\top (y^{01} - q)/n$ says that $w$ is a sum of the rows, each weighted by its residual.</slide> <slide>At tiny λ only the rows nearest the boundary have any residual left, and the boundary tends to the line with the widest empty corridor, the **maximum-margin** classifier. At large λ every $q_i$ is about the same, so all the rows of a class count equally, and $w$ points from one class mean to the other.</slide>
 
 # %% tags=["claim"]
 from sklearn.svm import SVC
@@ -229,9 +231,9 @@ for p, rho in [(2, 0.8), (5, 0.3), (30, 0.6)]:
 #
 # ### Does 90% mean 90%?
 #
-# A classifier is **calibrated** if, among the cases to which it gives probability $q$, a share $q$ are positive. To check, sort held-out cases into bins by $q$, and plot each bin's share of positives against its mean $q$. That is a **reliability diagram**, and a calibrated model lies on its diagonal.
+# <slide>A classifier is **calibrated** if, among the cases to which it gives probability $q$, a share $q$ are positive. To check, sort held-out cases into bins by $q$, and plot each bin's share of positives against its mean $q$. That is a **reliability diagram**, and a calibrated model lies on its diagonal.</slide>
 #
-# It takes many cases to draw one well, so we simulate: 30 independent features, each with true weight 0.4, a few rows to train on and 20,000 held out.
+# <slide lead>It takes many cases to draw the diagram well, so we simulate: 30 independent features, each with true weight 0.4, a few rows to train on and 20,000 held out.</slide>
 
 
 # %%
@@ -294,11 +296,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# At the bottom of the log loss, near λ = 0.068. To the left the blue curve is too flat, and to the right it is too steep. The error rate is almost level throughout.
+# <slide>The curve is closest to the diagonal at the bottom of the log loss, near λ = 0.068. With less penalty it is too flat, and with more too steep.</slide> The error rate is almost level throughout.
 #
 # </details>
 #
-# Too little penalty makes the model **overconfident**, as in the opening. Too much makes it **underconfident**: it says "maybe" about clear cases. The error rate sees only the sign of the score, so it notices λ only when the boundary turns, which with independent features it hardly does. **Tune λ by accuracy and you leave the probabilities to chance.**
+# <slide more>Too little penalty makes the model **overconfident**, as in the opening. Too much makes it **underconfident**: it says "maybe" about clear cases.</slide> <slide>The error rate sees only the sign of the score, so it notices λ only when the boundary turns, which with independent features it hardly does. **Tune λ by accuracy and you leave the probabilities to chance.**</slide>
 
 # %% tags=["claim"]
 losses = {lam: log_loss(y_many, scores) for lam, scores in new_scores.items()}
@@ -316,11 +318,11 @@ for rows, truth in [(150, dense), (300, dense), (100, np.full(15, 0.7)), (250, n
 # %% [markdown]
 # ### Why shrinking helps
 #
-# It may seem odd that biasing the weights makes the probabilities *more* honest. To see why, we need one number for confidence. Ask: **would the loss fall if we stretched every score by 1%?** If so, the model was too timid.
+# <slide>It may seem odd that biasing the weights makes the probabilities *more* honest. To see why, we need one number for confidence. Ask: **would the loss fall if we stretched every score by 1%?** If so, the model was too timid.</slide>
 #
-# The stretch moves score $i$ by $0.01\,z_i$, and that row's loss has slope $q_i - y^{01}_i$. So the mean loss falls by 0.01 times the average of $z_i\,(y^{01}_i - q_i)$. Call that average the *timidity*. It is positive when rows with high scores turn out positive even more often than the model said, and negative when the model is overconfident.
+# <slide>The stretch moves score $i$ by $0.01\,z_i$, and that row's loss has slope $q_i - y^{01}_i$. So the mean loss falls by 0.01 times the average of $z_i\,(y^{01}_i - q_i)$. Call that average the *timidity*. It is positive when rows with high scores turn out positive even more often than the model said, and negative when the model is overconfident.</slide>
 #
-# On the training rows we can work it out. Stretching the scores is the same as stretching $b$ and $w$, a move that the fit was free to make. At the minimum it gains nothing, so the fall in the loss must just equal the rise in the penalty. That rise is $\frac\lambda2\lVert w\rVert^2(1.01^2 - 1) \approx 0.01\,\lambda\lVert w\rVert^2$. Hence
+# <slide lead>On the training rows we can work out the timidity. Stretching the scores is the same as stretching $b$ and $w$, a move that the fit was free to make. At the minimum it gains nothing, so the fall in the loss must just equal the rise in the penalty. That rise is $\frac\lambda2\lVert w\rVert^2(1.01^2 - 1) \approx 0.01\,\lambda\lVert w\rVert^2$. Hence</slide>
 #
 # $$\underbrace{\frac1n\sum_i z_i\,(y^{01}_i - q_i)}_{\text{timidity on the training rows}} = \lambda\lVert w\rVert^2.$$
 
@@ -355,7 +357,7 @@ show(
 )
 
 # %% [markdown]
-# With no penalty, the model is exactly as sure as the *training* rows justify. But $w$ was chosen to suit those rows, noise included, so new rows bear it out less well, and their curve lies lower. A penalty lifts both curves. **A good λ makes the model too modest about its training rows, by just enough to be right about new ones.**
+# <slide more>With no penalty, the model is exactly as sure as the *training* rows justify. But $w$ was chosen to suit those rows, noise included, so new rows bear it out less well, and their curve lies lower.</slide> <slide>A penalty raises the timidity on both kinds of row. **A good λ makes the model too modest about its training rows, by just enough to be right about new ones.**</slide>
 
 # %% tags=["claim", "identity"]
 for lam, model in fits.items():
@@ -367,7 +369,7 @@ assert abs(crossing - np.argmin([log_loss(y_many, z) for z in new_scores.values(
 # %% [markdown]
 # ### When more rows arrive
 #
-# You tuned λ on a pilot study, and now have many more rows. Should you keep λ, or keep $C$, which lets λ fade as $1/n$, or something between? We try three rules, on a truth in which 5 of 100 features matter. Each penalty starts from its best λ for the pilot's rows. Plotting the loss against the number of rows gives a **learning curve**.
+# <slide>You tuned λ on a pilot study, and now have many more rows. Should you keep λ, or keep $C$, which lets λ fade as $1/n$, or something between? We try three rules, on a truth in which 5 of 100 features matter. Each penalty starts from its best λ for the pilot's rows. Plotting the loss against the number of rows gives a **learning curve**.</slide>
 
 # %%
 sparse, sizes = np.repeat([1.0, 0], [5, 95]), n * 2 ** np.arange(6)
@@ -461,13 +463,13 @@ show(
 )
 
 # %% [markdown]
-# A fixed λ goes on shrinking however much evidence there is. How fast it should fade depends on its job.
+# <slide more>A fixed λ goes on shrinking however much evidence there is. How fast it should fade depends on its job.</slide>
 #
-# Under L2, λ trades bias against variance, and the variance falls as $1/n$. In the language of lesson 06, $C$ is the variance of a Gaussian prior, which has no reason to change with $n$.
+# <slide>Under L2, λ trades bias against variance, and the variance falls as $1/n$. In the language of lesson 06, $C$ is the variance of a Gaussian prior, which has no reason to change with $n$.</slide>
 #
-# Under L1, λ is also a gate: a weight stays at zero while its pull, $X_j^\top(y^{01} - q)/n$, is smaller than λ. For a noise feature that pull is an average of $n$ random terms, so it falls only as $1/\sqrt n$. Lower the gate faster than that and the noise walks in.
+# <slide>Under L1, λ is also a gate: a weight stays at zero while its pull, $X_j^\top(y^{01} - q)/n$, is smaller than λ. For a noise feature that pull is an average of $n$ random terms, so it falls only as $1/\sqrt n$. Lower the gate faster than that and the noise walks in.</slide>
 #
-# **Under L2 keep $C$. Under L1, if most features are noise, let λ fall as $1/\sqrt n$.** Use either rule to centre a new search, and not to replace it.
+# <slide>**Under L2 keep $C$. Under L1, if most features are noise, let λ fall as $1/\sqrt n$.** Use either rule to centre a new search, and not to replace it.</slide>
 
 # %% tags=["claim"]
 gaps = {key: curves[1, -1] - floor for key, curves in learning.items()}
@@ -498,7 +500,7 @@ assert best_power(np.repeat([0.8, 0], [6, 144]), 250, 1) == 0.5
 #
 # ### L1, L2, or both
 #
-# An L1 penalty is often said to find the features that matter. We can test that where we know the roles. Of the 20 columns below, 4 are **informative**: the classes were generated in them. Another 4 are **redundant**, exact linear combinations of the first four. The last 12 are noise. Of 1,500 rows, we hold out 450.
+# <slide>An L1 penalty is often said to find the features that matter. We can test that where we know the roles. Of 20 simulated columns, 4 are **informative**: the classes were generated in them. Another 4 are **redundant**, exact linear combinations of the first four. The last 12 are noise.</slide> Of 1,500 rows, we hold out 450.
 
 # %%
 from sklearn.datasets import make_classification
@@ -574,13 +576,13 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# By λ = 0.03 the noise is gone and four columns are left, but two of them are redundant. The accuracy is within one point of L2's. Informative columns 3 and 4 never get in, at any λ on the slider. The elastic net spreads the weight over more of the first eight.
+# <slide>By λ = 0.03, L1 has dropped the noise and four columns are left, but two of them are redundant. The accuracy is within one point of L2's.</slide> Informative columns 3 and 4 never get in, at any λ on the slider. The elastic net spreads the weight over more of the first eight.
 #
 # </details>
 #
-# **L1 finds a short list that suffices, which need not be the list that made the data.** The first eight columns span only four dimensions, so many weight vectors give identical scores. L1 takes the cheapest, and knows nothing of which columns came first. One data set could be a fluke, so here are the averages over ten.
+# <slide more>**L1 finds a short list that suffices, which need not be the list that made the data.** The first eight columns span only four dimensions, so many weight vectors give identical scores. L1 takes the cheapest, and knows nothing of which columns came first.</slide> <slide lead>One data set could be a fluke, so here are the accuracy and the columns kept, averaged over ten.</slide>
 
-# %% tags=["nbval-check-output"]
+# %% tags=["nbval-check-output"] slide="printout"
 averages = {}
 print("λ = 0.03     accuracy  informative  redundant  noise")
 for name, mix in mixes.items():
@@ -590,7 +592,7 @@ for name, mix in mixes.items():
     print("{:12} {:8.2f} {:12.1f} {:10.1f} {:6.1f}".format(name, *averages[name]))
 
 # %% [markdown]
-# The accuracies are within a percentage point of each other. With 1,050 rows for 20 weights there is little variance to remove, so the type of penalty changes the *description* much more than the predictions. L1 needs about four columns where L2 needs 20. Whether that is worth anything depends on what the model is for.
+# The accuracies are within a percentage point of each other. <slide more>With 1,050 rows for 20 weights there is little variance to remove, so the type of penalty changes the *description* much more than the predictions.</slide> L1 needs about four columns where L2 needs 20. Whether that is worth anything depends on what the model is for.
 
 # %% tags=["claim"]
 (w, accuracy), (_, rival) = results["L1", 0.03], results["L2", 0.03]
@@ -612,13 +614,13 @@ assert np.ptp(tuned) < 0.01
 # %% [markdown]
 # ### Choosing for a decision
 #
-# So let us say what it is for. Imagine a clinic that refers suspicious tumours for a further test. A needless referral costs 1 unit, and a missed cancer costs κ = 10. Each measurement that the model uses costs 0.02 per patient. These prices are invented, and in practice they are for clinicians and patients to set.
+# <slide>So we return to the tumours, and give the model a purpose. Imagine a clinic that refers suspicious tumours for a further test. A needless referral costs 1 unit, and a missed cancer costs κ = 10. Each measurement that the model uses costs 0.02 per patient. These prices are invented, and in practice they are for clinicians and patients to set.</slide>
 #
-# For a tumour with probability $q$, referring has expected cost $(1 - q) \cdot 1$ and not referring has $q \cdot \kappa$. So we refer when
+# <slide lead>For a tumour with probability $q$, referring has expected cost $(1 - q) \cdot 1$ and not referring has $q \cdot \kappa$. So we refer when</slide>
 #
 # $$q > \frac{1}{1 + \kappa},$$
 #
-# a **threshold** of 0.09. The `predict` method uses 0.5, which silently declares the two mistakes equally bad. Away from 0.5, the length of $w$ changes decisions, so calibration now has a price.
+# <slide more>a **threshold** of 0.09. scikit-learn's `predict` uses 0.5, which silently declares the two mistakes equally bad. Away from 0.5, the length of $w$ changes decisions, so calibration now has a price.</slide>
 
 
 # %%
@@ -628,7 +630,7 @@ def mistakes(y, q, kappa):
 
 
 # %% [markdown]
-# We cross-validate each type and strength on all 400 unlocked tumours, with the scaler inside the pipeline, and keep every held-out probability. A loose `tol` keeps this quick, at the price of a stray weight or two at the smallest λ.
+# <slide lead>We cross-validate each type and strength of penalty on all 400 unlocked tumours.</slide> The scaler goes inside the pipeline, and we keep every held-out probability. A loose `tol` keeps this quick, at the price of a stray weight or two at the smallest λ.
 
 # %%
 from sklearn.pipeline import make_pipeline
@@ -708,11 +710,11 @@ explore(
 #
 # </details>
 #
-# Timid probabilities crowd around 37%, which is above the threshold, so the clinic refers more healthy patients. Do not count on that caution. If only 4% of tumours were malignant, they would crowd *below* the threshold, and the same penalty would send every cancer home.
+# <slide>Timid probabilities crowd around 37%, which is above the threshold, so the clinic refers more healthy patients. Do not count on that caution. If only 4% of tumours were malignant, they would crowd *below* the threshold, and the same penalty would send every cancer home.</slide>
 #
-# **L1 wins here because measurements cost money**, not because it predicts better. We commit to the cheapest model at the stated prices, refit it on the 400 tumours, and open the locked rows, once.
+# <slide>**L1 wins here because measurements cost money**, not because it predicts better.</slide> <slide more lead>We commit to the cheapest model at the stated prices, refit it on the 400 tumours, and open the locked rows, once.</slide>
 
-# %%
+# %% slide="printout"
 best_penalty, best_lam = min(candidates, key=cost)
 chosen = make_pipeline(StandardScaler(), classifier(best_lam, 400, mixes[best_penalty], 1e-5))
 q_test = chosen.fit(tumours, diagnosis).predict_proba(tumours_test)[:, 1]
@@ -722,7 +724,7 @@ for rule_name, assumed in [("threshold 0.50", 1), ("threshold 0.09", 10)]:
     print(f"{rule_name}: {misses} missed, {alarms} needless, cost {10 * misses + alarms}")
 
 # %% [markdown]
-# The model needs about a third of the measurements. The default threshold makes far fewer mistakes in total, but misses more cancers: **the most accurate rule need not be the cheapest.** The saving here is worth little more than one missed cancer, and for some other candidates it vanishes, so a real clinic would want a far larger test. But the order of work carries over: state the costs, derive the threshold, and let them choose the penalty.
+# The model needs about a third of the measurements. <slide>The default threshold makes far fewer mistakes in total, but misses more cancers: **the most accurate rule need not be the cheapest.** The saving here is worth little more than one missed cancer, and for some other candidates it vanishes, so a real clinic would want a far larger test. But the order of work carries over: state the costs, derive the threshold, and let them choose the penalty.</slide>
 
 # %% tags=["claim"]
 assert 7 <= np.count_nonzero(chosen[-1].coef_) <= 12 and best_penalty == "L1"
