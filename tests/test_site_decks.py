@@ -121,3 +121,7 @@ def test_sharing_out_keeps_every_item_in_order():
         items = [Markup(f"{i} " * rng.randint(1, 90)) for i in range(rng.randint(0, 9))]
         runs = shared_out(items, 65)
         assert all(runs) and [item for run in runs for item in run] == items
+
+
+def test_a_long_table_of_short_rows_is_split(slides):
+    assert len(slides("| a | b |\n|--|--|\n" + "| 1 | 2 |\n" * 11)) == 2

@@ -17,6 +17,7 @@ from coursekit.site.prose import TEMPLATES, inner, kind, lead_in, parse, sentenc
 
 Item = TypeVar("Item", bound=Markup | Tag)
 SUMMARY_WORDS, LIST_WORDS = 70, 90  # to a slide
+LINE_WORDS = 10  # the room that the shortest item takes
 CONCLUSION_WORDS = 5  # bold text that is shorter than this names a term
 NOTHING = Tag(name="hr")
 
@@ -53,7 +54,7 @@ def deck(lesson: Page) -> str:
 
 def shared_out(items: Sequence[Item], room: int) -> list[Sequence[Item]]:
     """`items` in the fewest runs that average at most `room` words, as even as they can be."""
-    totals = np.cumsum([0, *map(_words, items)])
+    totals = np.cumsum([0, *(max(_words(item), LINE_WORDS) for item in items)])
     count = math.ceil(totals[-1] / room)
     marks = [totals[-1] * k / count for k in range(1, count)]
     cuts = [int(np.abs(totals - mark).argmin()) for mark in marks]

@@ -17,6 +17,10 @@ function fit(sheet) {
     formula.style.flexWrap = spills(formula) ? "wrap" : "nowrap";
     shrink(formula, 24);
   }
+  for (const listing of sheet.querySelectorAll("pre")) {
+    shrink(listing, 24);
+    listing.style.whiteSpace = "pre-wrap";
+  }
   shrink(sheet, 24, sheet.querySelector(".matter"));
 }
 
