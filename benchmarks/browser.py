@@ -1,5 +1,6 @@
 """From a key press on a slider to the new picture, in real JupyterLab."""
 
+import ast
 import tempfile
 from pathlib import Path
 
@@ -12,23 +13,24 @@ from nbformat.v4 import new_code_cell
 from coursekit import render
 from coursekit.material import ROOT, code_cells, lesson_names
 
-# The explorer just shown, under @interact. Its figure is drawn whole but not made again, and its
-# caches are warm, so this flatters the usual way.
+# The explorer just shown, as it is written under @interact: a new figure for each move.
 UNDER_INTERACT = """
-def _twin():
+def _twin(making, names):
     import ipywidgets, matplotlib.pyplot as plt
     from lessonlib.explorer import OPEN
+    from lessonlib.plots import add_legend
     plt.close(plt.figure())  # which starts the inline backend
-    each = list(OPEN.values())[-1]
-    name, model = next((n, c) for n, c in each.controls.items() if hasattr(c, "continuous_update"))
+    controls = list(OPEN.values())[-1].controls
+    name, model = next((n, c) for n, c in controls.items() if hasattr(c, "continuous_update"))
 
     @ipywidgets.interact(value=ipywidgets.SelectionSlider(options=model.options, index=model.index))
     def redraw(value):
-        print(each.draw(**{n: c.value for n, c in each.controls.items()} | {name: value}))
-        display(each.fig)
-        each._remove_moving_parts()
+        exec(making, names)
+        print(names["_draw"](**{{n: c.value for n, c in controls.items()}} | {{name: value}}))
+        add_legend(names["_fig"])
+        display(names["_fig"])
 
-_twin()
+_twin(compile({making!r}, "twin", "exec"), dict(globals()))
 """
 SLOW_LINK = {
     "offline": False,
@@ -60,19 +62,35 @@ MOVES = """async ([box, count]) => {
 }"""
 
 
+def figure_making(source):
+    """An explorer's cell without what it works out ahead, which `@interact` could also keep."""
+    *statements, call = ast.parse(source).body
+    kept, drawn_on = [], {"panels"}
+    for statement in statements:
+        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        if drawn_on & {name.id for name in names}:
+            kept.append(ast.unparse(statement))
+            made = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+            drawn_on |= {statement.name} if isinstance(statement, ast.FunctionDef) else made
+    fig, draw = map(ast.unparse, call.value.args[:2])
+    return "\n".join([*kept, f"_fig, _draw = {fig}, {draw}"])
+
+
 def open_lesson(lab, folder, name):
     """Run a lesson, and return each explorer that has a slider with its twin under @interact."""
-    sources = []
+    sources, follows_the_hand = [], []
     for source in code_cells(render.lesson(ROOT, name)):
-        sources += [source, UNDER_INTERACT] if "slider(" in source else [source]
+        sources.append(source)
+        if "\nexplore(" in source and ("slider(" in source or "**controls(" in source):
+            sources.append(UNDER_INTERACT.format(making=figure_making(source)))
+            follows_the_hand.append("live=False" not in source)
     nbformat.write(render.as_notebook([*map(new_code_cell, sources)]), folder / f"{name}.ipynb")
     lab.open(f"{name}.ipynb")
     lab.run_all()
     twins = lab.page.locator(".widget-interact")
-    twins.nth(sources.count(UNDER_INTERACT) - 1).locator("img").wait_for()
+    twins.nth(len(follows_the_hand) - 1).locator("img").wait_for()
     ours = lab.explorers().filter(has=lab.page.locator(".noUi-handle"))
-    follows_the_hand = ["live=False" not in s for s in sources if "slider(" in s]
-    return list(zip(ours.all(), twins.all(), follows_the_hand))
+    return list(zip(ours.all(), twins.all(), follows_the_hand, strict=True))
 
 
 def main():
