@@ -125,3 +125,8 @@ def test_sharing_out_keeps_every_item_in_order():
 
 def test_a_long_table_of_short_rows_is_split(slides):
     assert len(slides("| a | b |\n|--|--|\n" + "| 1 | 2 |\n" * 11)) == 2
+
+
+def test_a_summary_keeps_a_marked_caveat(slides):
+    shown = slides("- One.\n- At λ = 3.", "<slide>But.</slide>", heading="## Summary")
+    assert shown == ["One. At λ = 3.", "But."]

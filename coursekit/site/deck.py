@@ -65,10 +65,7 @@ def _slides(lesson: Page) -> Iterator[Slide]:
     yield Slide("title", lesson.title, [lesson.question] if lesson.question else [])
     for heading, body in _sections(lesson.body):
         title = Markup("The problem") if heading.name == "h1" else inner(heading)
-        if title == "Summary" and (points := [inner(li) for b in body for li in b("li")]):
-            for first, *rest in shared_out(points, SUMMARY_WORDS):
-                yield Slide("summary", title, [_p(first), *(_p(p, "fragment") for p in rest)])
-        elif title != "Further reading":
+        if title != "Further reading":
             yield from [Slide("part", title)] if title.startswith("Part ") else []
             yield from _section_slides(title, body)
 
@@ -118,6 +115,11 @@ def _add(slides: list[Slide], new: Slide, joins: bool = False) -> None:
 def _exhibits(title: str, block: Tag, after: Tag) -> list[Slide]:
     """The slides for anything other than running prose."""
     whole = Markup(block.decode())
+    if title == "Summary" and kind(block) in ("ol", "ul"):
+        return [
+            Slide("summary", title, [_p(first), *(_p(point, "fragment") for point in rest)])
+            for first, *rest in shared_out([*map(inner, block("li"))], SUMMARY_WORDS)
+        ]
     if kind(block) in ("ol", "ul", "wide"):
         return [Slide("list", title, [piece]) for piece in _pieces(block)]
     if kind(block) == "prompt":

@@ -831,7 +831,7 @@ assert 12 < widths[held_out_error[widths < threshold].argmin()] < 30
 # - The second descent beats the first when narrow models are badly biased and the noise is modest.
 # - These methods *assume* that good weights lie near the start, in the units of your features. That is *defensible* where ridge would be. *Check* it on held-out data, and report the step size, the start and the stopping rule, for they are part of the model.
 #
-# These results are exact for linear models with squared loss. For deep networks they are a guide to what to look for.
+# <slide>These results are exact for linear models with squared loss. For deep networks they are a guide to what to look for.</slide>
 #
 # ## Quick checks
 #
