@@ -1,19 +1,22 @@
 """What a learner and an author run: set-up, start, check and build."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from classroom import CHECKED, LESSON, course, mistake, notebook, right, save
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_output
+from notebook_runs import DRAWS_AS_COMMITTED
+from PIL import Image
 
 from coursekit.build import targets
 from coursekit.exercises import catalogue
 from coursekit.material import ROOT, CourseError, read_notebook
-from coursekit.render import as_notebook
 from coursekit.start import copy_course
+from lessonlib.plots import bundle
 
 SOURCE = """# %% [markdown]
 # # 01 · Tiny
@@ -128,10 +131,27 @@ def test_released_exercises_keep_their_ids_names_and_points():
     assert {id_: now.get(id_) for id_ in released} == released
 
 
-def test_a_warning_in_a_lesson_fails_the_tests(tmp_path):
-    save(tmp_path / "conftest.py", (ROOT / "conftest.py").read_bytes())
-    cells = [new_code_cell("import warnings"), new_code_cell("warnings.warn('old', FutureWarning)")]
-    save(tmp_path / "notebooks/01_warns.ipynb", as_notebook(cells))
+def test_each_fault_in_a_lesson_fails_nbvals_run_at_its_place(tiny):
+    faults = {
+        "Cell 1": "import warnings; warnings.warn('old', FutureWarning)",
+        "Claim 1": "assert n == 3",
+        "Cell 3": "fig, ax = panels(); ax.set_facecolor('k'); show(fig, 'Grey.')",
+        "Controls": "explore(panels()[0], lambda k: None, 'Idle.', k=slider('k', [1, 2], 1))",
+    }
+    opening = "from lessonlib.plots import *; from lessonlib.explorer import *; n = 1"
+    cells = [opening, faults["Cell 1"], "assert n == 1; n = 3", "n += 1", *[*faults.values()][1:]]
+    heads = ['# %% tags=["claim"]' if cell.startswith("assert") else "# %%" for cell in cells]
+    source = "\n\n".join(f"{head}\n{cell}" for head, cell in zip(heads, cells))
+    save(tiny / "notebooks/src/01_tiny.py", source.encode())
+    (target,) = targets(tiny, "01_tiny")
+    data, metadata = bundle(Image.new("RGB", (1440, 560), "grey"), "Grey.")
+    target.notebook.cells[3].update(
+        outputs=[new_output("display_data", data, metadata=metadata)], execution_count=1
+    )
+    save(target.file, target.notebook)
+    save(tiny / "conftest.py", (ROOT / "conftest.py").read_bytes())
     command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env"]
-    output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "1 failed, 1 passed" in output
+    command += ["-o", f"pythonpath='{ROOT / 'tests'}'"]
+    output = subprocess.run(command, cwd=tiny, capture_output=True, text=True).stdout
+    expected = [place for place in faults if place != "Cell 3" or DRAWS_AS_COMMITTED]
+    assert re.findall(r"^FAILED .*::(\w+(?: \d)?)", output, re.M) == expected, output

@@ -192,15 +192,6 @@ def test_the_opening_still_gives_what_an_updated_answer_may_use(name):
     assert set(then) - set(now) == set()
 
 
-@pytest.mark.parametrize("name", COURSE)
-def test_claims_in_the_solutions_hold(name):
-    namespace = {"__name__": "__main__"}
-    with warnings.catch_warnings(action="error"):
-        for cell in code_of(read_source(ROOT / f"solutions/src/{name}.py")):
-            exec(cell.source, dict(namespace) if "claim" in tags(cell) else namespace)
-    assert {each for e in COURSE[name] if not e.is_written for each in e.names} <= set(namespace)
-
-
 @pytest.mark.parametrize("name", lesson_names()[1:])
 def test_lesson_has_a_study(name):
     (study,) = [exercise for exercise in COURSE[name] if exercise.id == f"{name[:2]}-study"]

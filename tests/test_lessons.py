@@ -1,7 +1,6 @@
-"""Every lesson, found by glob: its claims, its explorers and its built notebooks."""
+"""Every lesson, found by glob: at other settings, and as built. `notebook_runs` has the rest."""
 
 import ast
-import base64
 import io
 import re
 import warnings
@@ -9,10 +8,7 @@ import zlib
 from contextlib import redirect_stdout
 from urllib.parse import unquote
 
-import matplotlib
-import numpy as np
 import pytest
-from PIL import Image
 
 from coursekit import render
 from coursekit.build import targets
@@ -23,21 +19,40 @@ each_lesson = pytest.mark.parametrize("name", lesson_names())
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.md")]
 PAGES += [f for d in ("notebooks", "exercises", "solutions") for f in ROOT.glob(f"{d}/*.ipynb")]
 README = (ROOT / "README.md").read_text("utf-8")
-DRAWN_WITH = re.search(r"^matplotlib==(\S+)", (ROOT / "pins.txt").read_text("utf-8"), re.M)[1]
+# At changed settings no conclusion is drawn from a simulation, so a few repeats of it will do.
+FEWER_REPEATS = {
+    "02": {"lab in range(200)": "lab in range(40)"},
+    "04": {"draws=16": "draws=4"},
+    "05": {"(20, 2 * n": "(4, 2 * n", "reshape(20,": "reshape(4,", "[range(20),": "[range(4),"},
+    "07": {"range(40)": "range(8)", "draws=60": "draws=15", "range(20)": "range(5)"},
+    "08": {"count=200": "count=40", "12_800 //": "3_200 //", "range(100)": "range(20)"},
+    "09": {
+        "0.007, 0.015, 0.03, 0.07, 0.15, ": "0.03, ",
+        "range(10)]": "range(2)]",
+        "t in range(3)": "t in [0]",
+    },
+    "10": {"count=150": "count=40", "i in range(10)], 0": "i in range(3)], 0"},
+    "12": {"range(30)": "range(7)", "range(20)": "range(5)"},
+    "13": {"seed + 4": "seed + 3", "steps=300": "steps=60"},
+    "15": {"range(10, 22)": "range(10, 12)", "range(1, 201)": "range(1, 41)"},
+    "16": {"range(5)]": "range(2)]", "0.5, 5))": "0.5, 2))"},
+    "17": {"patience=20": "patience=5"},
+    "18": {"split in range(10)": "split in range(3)"},
+    "19": {"steps=8000": "steps=2000", "k in range(4)": "k in range(2)"},
+}
 
 
 class Kernel:
     """Runs a lesson's cells as Jupyter would, and returns what each prints and draws."""
 
     def __init__(self, monkeypatch):
-        self.names, self.pictures, self.thumbnails = {"__name__": "__main__"}, [], {}
+        self.names, self.pictures = {"__name__": "__main__"}, []
         monkeypatch.setattr(explorer, "OPEN", {})
         monkeypatch.setattr(plots, "bundle", self.bundle)
         monkeypatch.chdir(ROOT / "notebooks")
 
     def bundle(self, picture, alt):
         self.pictures.append(zlib.crc32(picture.tobytes()))
-        self.thumbnails.setdefault(alt, thumbnail(picture))
         return {"image/png": ""}, {}
 
     def run(self, cell):
@@ -53,23 +68,17 @@ class Kernel:
         return re.sub(r"0x[0-9a-f]+", "", printed.getvalue()), self.pictures
 
 
-def thumbnail(picture):
-    return np.asarray(picture.convert("RGB").reduce(8)).astype(int)
-
-
-def stale_figures(name, thumbnails):
-    """Committed figures that the code no longer draws, beyond what another CPU's rounding does."""
-    for cell in read_notebook(ROOT / f"notebooks/{name}.ipynb").cells:
-        for output in cell.get("outputs", []):
-            if png := output.get("data", {}).get("image/png"):
-                committed = thumbnail(Image.open(io.BytesIO(base64.b64decode(png))))
-                now = thumbnails.get(output.metadata["image/png"].alt, committed[:0])
-                if now.shape != committed.shape or np.mean(np.abs(now - committed) > 32) > 0.005:
-                    yield first_line(cell)
-
-
-def code_cells(name):
-    return [cell for cell in render.lesson_cells(ROOT, name) if cell.cell_type == "code"]
+def changed_cells(name):
+    cells = [cell for cell in render.lesson_cells(ROOT, name) if cell.cell_type == "code"]
+    assert any("change" in cell.metadata for cell in cells)
+    for cell in cells:
+        for old, new in cell.metadata.get("change", {}).items():
+            assert cell.source.count(old) == 1
+            cell.source = cell.source.replace(old, new)
+    for old, new in FEWER_REPEATS.get(name[:2], {}).items():
+        (cell,) = [cell for cell in cells if old in cell.source and "claim" not in tags(cell)]
+        cell.source = cell.source.replace(old, new)
+    return cells
 
 
 def first_line(cell):
@@ -77,56 +86,19 @@ def first_line(cell):
 
 
 @each_lesson
-def test_claims_hold_cells_run_again_and_every_control_works(name, monkeypatch):
-    kernel = Kernel(monkeypatch)
-    results = [(cell, kernel.run(cell)) for cell in code_cells(name)]
-    if matplotlib.__version__ == DRAWN_WITH:
-        assert list(stale_figures(name, kernel.thumbnails)) == [], "run `course build`"
+def test_a_learner_can_change_the_settings_and_run_any_cell_again(name, monkeypatch):
+    kernel, results = Kernel(monkeypatch), []
+    for cell in changed_cells(name):
+        if "claim" not in tags(cell) or "identity" in tags(cell):
+            printed, _ = result = kernel.run(cell)
+            assert not re.search(r"\b(False|nan)\b", printed), printed
+            results.append((cell, result))
     for cell, result in reversed(results):
         if "claim" not in tags(cell):
             assert kernel.run(cell) == result, f"changes when run again: {first_line(cell)}"
-    kernel.names.clear()  # an explorer must not need the notebook's variables any more
-    assert explorer.OPEN
-    for (_, alt), each in explorer.OPEN.items():
-        background = each.background
-        move_every_control(each)
-        assert each.background is background, f"slow, since draw changes the background: {alt}"
-        each.close()
-
-
-@each_lesson
-def test_a_learner_can_change_the_settings(name, monkeypatch):
-    kernel, cells = Kernel(monkeypatch), code_cells(name)
-    assert any("change" in cell.metadata for cell in cells)
-    for cell in cells:
-        for old, new in cell.metadata.get("change", {}).items():
-            assert cell.source.count(old) == 1
-            cell.source = cell.source.replace(old, new)
-        if "claim" not in tags(cell) or "identity" in tags(cell):
-            printed, _ = kernel.run(cell)
-            assert not re.search(r"\b(False|nan)\b", printed), printed
     for each in explorer.OPEN.values():
         assert not re.search(r"\bnan\b", each.text), each.text
         each.close()
-
-
-def move_every_control(each):
-    def picture_at(control, index):
-        control.index = index
-        assert "Traceback" not in each.readout.value, each.readout.value
-        assert not re.search(r"\bnan\b", each.text), each.text
-        return bytes(each.image.value)
-
-    controls = list(each.controls.values())
-    for control in controls:
-        start, count = control.index, len(control.options)
-        stops = [0, count - 1] if hasattr(control, "continuous_update") else range(count)
-        pictures = {picture_at(control, index) for index in stops}
-        assert len(pictures) > 1, f"{control.description} changes nothing"
-        control.index = start
-    for end in (0, 1):  # and all of them at one end together
-        for control in controls:
-            picture_at(control, end * (len(control.options) - 1))
 
 
 @each_lesson
