@@ -69,6 +69,12 @@ def curves(ax: Axes, x: ArrayLike, ys: ArrayLike, **look: Any) -> None:
     ax.add_collection(LineCollection(list(points), **look), autolim=ax.get_autoscale_on())
 
 
+def bars(ax: Axes, x: ArrayLike, heights: ArrayLike, base: float = 0, **look: Any) -> None:
+    """Draw an upright line from `base` to each height; much quicker than `bar` or `vlines`."""
+    ends = np.c_[np.full(np.shape(heights), base), heights]
+    curves(ax, np.c_[x, x], ends, **{"alpha": 1, "linewidth": 1.8, **look})
+
+
 def stack_errors(
     ax: Axes, x: np.ndarray, bias_squared: np.ndarray, variance: np.ndarray, noise: float
 ) -> None:

@@ -10,7 +10,7 @@ import pytest
 from lessonlib import data, explorer
 from lessonlib.bias_variance import GRID, decompose, simulate_fits
 from lessonlib.explorer import explore, slider, switch
-from lessonlib.plots import ORANGE, mark_off_frame, panels, pixels, stack_errors
+from lessonlib.plots import ORANGE, bars, mark_off_frame, panels, pixels, stack_errors
 from lessonlib.snapshot import snapshot
 
 
@@ -163,3 +163,10 @@ def test_points_beyond_the_frame_are_marked_on_its_edge():
     ax.set(ylim=(0, 1))
     mark_off_frame(ax, [1, 2, 3], [5, 0.5, -2])
     assert [line.get_xydata().tolist() for line in ax.lines] == [[[1, 1]], [[3, 0]]]
+
+
+def test_bars_rise_from_their_base():
+    _, ax = panels()
+    bars(ax, range(1, 3), [5, -2], base=0.5)
+    ends = [bar.tolist() for bar in ax.collections[0].get_segments()]
+    assert ends == [[[1, 0.5], [1, 5]], [[2, 0.5], [2, -2]]]

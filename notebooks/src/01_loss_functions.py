@@ -39,7 +39,7 @@ from functools import cache
 from lessonlib.explorer import explore, slider
 from lessonlib.plots import BEST, BLACK, BLUE, FIT, GREEN, GREY, GUIDE, HELD_OUT, LEAST_SQUARES
 from lessonlib.plots import POINTS, RED, RIDGE, TRAIN, TRUTH
-from lessonlib.plots import curves, mark_off_frame, note, panels, show
+from lessonlib.plots import bars, curves, mark_off_frame, note, panels, show
 
 fig, (left, right) = panels(2, height=3.2, sharey=True)
 for ax, readings, used in [(left, X, y), (right, X_later[:n], y_later[:n])]:
@@ -560,7 +560,7 @@ right.set(xlabel="λ", ylabel="mean squared error")
 
 def draw(lam):
     i = np.searchsorted(lams, lam)
-    left.vlines([0, 1], 0, fits.coef[i], color=BLUE, linewidth=50)
+    bars(left, [0, 1], fits.coef[i], color=BLUE, linewidth=50)
     for errors, look, label in [
         (trained, TRAIN, "training days"),
         (aged, HELD_OUT, "a year later"),

@@ -25,7 +25,7 @@ def without_each_year(lam):
 from lessonlib.explorer import explore, slider
 from lessonlib.plots import BEST, BIAS, BLUE, FIT, GREY, GUIDE, HELD_OUT, LEAST_SQUARES, NOISE
 from lessonlib.plots import POINTS, RED, RIDGE, TOTAL, TRUTH, VARIANCE
-from lessonlib.plots import note, panels, show
+from lessonlib.plots import bars, note, panels, show
 
 names = ["prices", "GNP", "unemployed", "armed forces", "population", "year"]
 fig, (left, right) = panels(2, height=3.1, sharex=True, sharey=True)
@@ -365,7 +365,7 @@ right.set(yscale="log", ylim=(1e-3, 1e4))
 def draw(lam):
     curve, w, df = polynomial_ridge(lam)
     left.plot(grid, curve, **FIT, label="ridge")
-    right.vlines(range(1, degree + 1), 1e-3, np.abs(w).clip(1e-3), color=BLUE, linewidth=12)
+    bars(right, range(1, degree + 1), np.abs(w).clip(1e-3), 1e-3, color=BLUE, linewidth=12)
     distance = np.mean((curve - data.sine(grid)) ** 2)
     return f"df = {df:.1f} of {degree}. Mean squared distance from the truth: {distance:.3f}."
 

@@ -32,7 +32,7 @@ from functools import cache
 
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BEST, BIAS, BLUE, GUIDE, LASSO, LEAST_SQUARES, NOISE
-from lessonlib.plots import POINTS, RED, RIDGE, TOTAL, TRUTH, VARIANCE
+from lessonlib.plots import POINTS, RED, RIDGE, TOTAL, TRUTH, VARIANCE, bars
 from lessonlib.plots import curves, label_lines, mark_off_frame, note, panels, show, stack_errors
 
 LOOK = {"none": LEAST_SQUARES, "ridge": RIDGE, "lasso": LASSO}
@@ -482,7 +482,7 @@ def draw(penalty, n, degree, lam):
     left.plot(x, y, **POINTS)
     left.plot(grid, curve, color=color)
     mark_off_frame(left, grid[::10], curve[::10], color=color)
-    right.vlines(kept + 1, 3e-5, sizes[kept].clip(5e-5), color=color, linewidth=11)
+    bars(right, kept + 1, sizes[kept].clip(5e-5), 3e-5, color=color, linewidth=11)
     right.plot(dropped + 1, np.full(len(dropped), 1e-4), "x", color="black", label="exactly zero")
     return (
         f"Non-zero weights: {len(kept)} of {degree}. Mean squared distance from the truth: "

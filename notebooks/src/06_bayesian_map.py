@@ -30,7 +30,7 @@ from functools import cache
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BEST, BLACK, BLUE, FIT, GREY, GUIDE, LASSO, LEAST_SQUARES
 from lessonlib.plots import ORANGE, POINTS, RED, RIDGE, SKY, TRUTH
-from lessonlib.plots import curves, note, panels, show
+from lessonlib.plots import bars, curves, note, panels, show
 
 fig, ax = panels(height=3.2)
 ax.plot(early, later, **POINTS)
@@ -807,7 +807,7 @@ def draw(layout, p, spread):
     stein, halved, each = zip(*(error_ratios(layout, p, value) for value in so_far))
     left.plot(so_far, halved, "s-.", color=RED, markevery=[-1], label="halve every gap")
     left.plot(so_far, stein, "o-", color=BLUE, markevery=[-1], label="James–Stein")
-    right.vlines(np.linspace(0, 1, p), 0, each[-1], color=BLUE, linewidth=min(12, 150 / p))
+    bars(right, np.linspace(0, 1, p), each[-1], color=BLUE, linewidth=min(12, 150 / p))
     return f"James–Stein has {stein[-1]:.3f} times the total error, and {each[-1].max():.2f} times for its worst-served unknown."
 
 

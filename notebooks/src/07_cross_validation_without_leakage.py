@@ -188,8 +188,7 @@ def draw(K, seed):
     ax.fill_between(lasso_lams, mean - margin, mean + margin, color=RED, alpha=0.13, linewidth=0)
     ax.plot(lasso_lams, mean, **HELD_OUT)
     mark_off_frame(ax, lasso_lams, mean, **HELD_OUT)
-    ax.axhline(ceiling, **NOISE)
-    note(ax, "minimum + one standard error", (0.105, ceiling), (1, -4), **NOISE)
+    ax.axhline(ceiling, **NOISE, label="minimum + one standard error")
     ax.plot(best, mean.min(), **BEST)
     note(ax, "minimum", (best, mean.min()), (0, -9))
     height = mean[lasso_lams == cautious][0]

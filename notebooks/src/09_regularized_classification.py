@@ -46,7 +46,8 @@ walk = descend(with_ones[:100], diagnosis[:100], lam=0, steps=20_000)
 # Figure: the length of w, and the loss, along the walk.
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BEST, BLACK, BLUE, ELASTIC_NET, FIT, GREY, GUIDE, HELD_OUT, LASSO
-from lessonlib.plots import NOISE, ORANGE, POINTS, RED, RIDGE, TRAIN, TRUTH, note, panels, show
+from lessonlib.plots import NOISE, ORANGE, POINTS, RED, RIDGE, TRAIN, TRUTH
+from lessonlib.plots import bars, note, panels, show
 
 steps = np.geomspace(3, 20_000, 60).astype(int)
 training = log_loss(diagnosis[:100], walk[steps] @ with_ones[:100].T)
@@ -553,7 +554,7 @@ def draw(penalty, lam):
         columns = np.flatnonzero((roles == role) & (w != 0))
         left.plot(columns + 1, w[columns], marker, color=color, label=role)
         kept.append(f"{len(columns)} {role}")
-    left.vlines(range(1, 21), 0, w, colors=[stems[role][0] for role in roles])
+    bars(left, range(1, 21), w, color=[stems[role][0] for role in roles])
     so_far = [each for each in strengths if each <= lam]
     for name, look in looks.items():
         accuracy = [results[name, each][1] for each in so_far]
@@ -683,7 +684,7 @@ def draw(penalty, lam, kappa, price):
         label="your pick",
     )
     missed, needless = mistakes(diagnosis, q, kappa)
-    right.vlines([0, 1], 0, [kappa * missed, needless], colors=[RED, GREY], linewidth=50)
+    bars(right, [0, 1], [kappa * missed, needless], color=[RED, GREY], linewidth=50)
     return (
         f"It uses {used:.0f} measurements, misses {missed} of {np.sum(diagnosis > 0)} cancers and refers {needless} of "
         f"{np.sum(diagnosis < 0)} benign tumours. Cheapest: {best[0]}, λ = {best[1]}."

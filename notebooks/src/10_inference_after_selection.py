@@ -63,7 +63,7 @@ def coverage(true, estimate, margin, axis=None):
 # Figure: intervals on pure noise, for features named in advance and for the lasso's
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BLACK, BLUE, FIT, GREEN, GREY, GUIDE, LEAST_SQUARES, NOISE, RED, SKY
-from lessonlib.plots import TRUTH, label_lines, note, panels, show
+from lessonlib.plots import TRUTH, bars, label_lines, note, panels, show
 
 
 def draw_intervals(ax, true, estimate, margin):
@@ -369,8 +369,8 @@ ax.set(ylabel="share of halves Π", xlim=(-4, 164), ylim=(0, 1.03))
 def draw(lam, cutoff):
     shares = frequency[np.searchsorted(lams, lam)]
     stable = shares >= cutoff
-    ax.vlines(place[:10], 0, shares[:10], color=BLUE, linewidth=12)
-    ax.vlines(place[10:], 0, shares[10:], color=np.where(stable[10:], RED, GREY), linewidth=2)
+    bars(ax, place[:10], shares[:10], color=BLUE, linewidth=12)
+    bars(ax, place[10:], shares[10:], color=np.where(stable[10:], RED, GREY), linewidth=2)
     ax.axhline(cutoff, **TRUTH, label="cut-off")
     return (
         f"Kept: {', '.join(np.compress(stable[:10], names)) or 'no measurement'}. Decoys kept: "

@@ -21,7 +21,7 @@ familiar = {
 # Figure: what ridge and the lasso predict for the held-out years.
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BLACK, BLUE, FIT, GREY, GUIDE, LEAST_SQUARES, POINTS, RED, TRUTH
-from lessonlib.plots import panels, show
+from lessonlib.plots import bars, panels, show
 
 fig, axes = panels(2, height=3.2, sharey=True)
 for ax, (name, level) in zip(axes, familiar.items()):
@@ -344,7 +344,7 @@ bottom.set(xlabel="year", ylabel="jump β", ylim=(-430, 430))
 def draw(lam):
     jumps = np.diff(staircases[lam]).round(6) + 0
     top.plot(years, staircases[lam], **FIT, drawstyle="steps-mid")
-    bottom.vlines(years[1:] - 0.5, 0, jumps, color=BLUE, linewidth=3)
+    bars(bottom, years[1:] - 0.5, jumps, color=BLUE, linewidth=3)
     return (
         f"Jumps that are not zero: {np.count_nonzero(jumps)} of 99. "
         f"From 1898 to 1899 the fit changes by {jumps[27]:.0f}."

@@ -62,7 +62,7 @@ from functools import cache
 
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BEST, BLUE, FIT, GREY, GUIDE, HELD_OUT, LASSO, LEAST_SQUARES, NOISE
-from lessonlib.plots import ORANGE, POINTS, PURPLE, RED, RIDGE, TRUTH, note, panels, show
+from lessonlib.plots import ORANGE, POINTS, PURPLE, RED, RIDGE, TRUTH, bars, note, panels, show
 
 IN_USE = {"color": BLUE, "linestyle": "-."}  # the score that we really care about
 fig, axes = panels(2, height=3.3, sharex=True, sharey=True)
@@ -341,7 +341,7 @@ def shortlisted(scores, group):
 def draw(lam, tilt):
     w, scores, group = cached_hiring(lam, seed, tilt=tilt)
     counts = np.array([np.histogram(scores[group == g], edges)[0] for g in (0, 1)])
-    left.vlines([0, 5, *range(9, 27)], 0, w, colors=[BLUE, ORANGE] + [GREY] * 18, linewidth=6)
+    bars(left, [0, 5, *range(9, 27)], w, color=[BLUE, ORANGE] + [GREY] * 18, linewidth=6)
     for g, look in enumerate([FIT, TRUTH]):
         right.plot(edges[1:] - 0.1, counts[g] / counts.max(), **look, label=f"group {g}")
     right.axvline(np.quantile(scores, 0.8), **NOISE, label="shortlist from here")

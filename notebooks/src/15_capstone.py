@@ -37,7 +37,7 @@ habit = [mysteries.score(lambda X, y: tuned(X, y, "lasso"), name, seed=0) for na
 # Figure: the cross-validated lasso's avoidable error on each mystery.
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BLUE, GREY, GUIDE, HELD_OUT, NOISE, POINTS, RED, TRUTH
-from lessonlib.plots import curves, mark_off_frame, note, panels, show
+from lessonlib.plots import bars, curves, mark_off_frame, note, panels, show
 
 fig, ax = panels(height=2.6)
 ax.bar_label(ax.barh(NAMES, habit, color=RED, height=0.6), fmt="%.1f", padding=4)
@@ -120,7 +120,7 @@ right.set(xlim=(0.004, 2.5), ylim=(0.04, 4))
 
 def draw(name, noise, penalty, strength):
     (weights, curve), at = cached_evidence(name, noise, penalty), list(STRENGTHS).index(strength)
-    left.vlines(columns, 0, weights[at], color=BLUE, linewidth=3)
+    bars(left, columns, weights[at], color=BLUE, linewidth=3)
     right.plot(STRENGTHS, curve, **HELD_OUT, marker="o", markevery=[at], label="five-fold error")
     return f"Validation error {curve[at]:.2f}. This penalty's lowest here is {curve.min():.2f}."
 

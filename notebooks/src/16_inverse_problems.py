@@ -53,7 +53,7 @@ from matplotlib.image import PcolorImage
 
 from lessonlib.explorer import explore, slider, switch
 from lessonlib.plots import BLACK, BLUE, FIT, GREEN, GREY, GUIDE, LASSO, NOISE, POINTS
-from lessonlib.plots import PURPLE, RED, RIDGE, TOTAL, TRUTH, note, panels, show
+from lessonlib.plots import PURPLE, RED, RIDGE, TOTAL, TRUTH, bars, note, panels, show
 
 
 def paint(ax, w):
@@ -644,12 +644,20 @@ for ax, title in zip(axes, ["Least L2 norm", "Least L1 norm"]):
     ax.set(xlim=(-2, 129), ylim=(-1.9, 1.9), xlabel="position", title=title)
 
 
-def draw(n, k):
+def solutions(n, k):
     X, w = sensing(n, k)
-    fits = np.linalg.lstsq(X, X @ w)[0], basis_pursuit(X, X @ w)
+    return w, (np.linalg.lstsq(X, X @ w)[0], basis_pursuit(X, X @ w))
+
+
+n_stops, k_stops = range(8, 97, 4), [2, 4, 8, 16, 32]
+solved = {(n, k): solutions(n, k) for n in n_stops for k in k_stops}
+
+
+def draw(n, k):
+    w, fits = solved[n, k]
     for ax, found, color in zip(axes, fits, [BLUE, RED]):
         ax.plot(np.flatnonzero(w), w[w != 0], "o", color=BLACK, fillstyle="none", label="truth")
-        ax.vlines(range(len(w)), 0, found, color=color)
+        bars(ax, range(len(w)), found, color=color)
     return "Largest error: L2 {:.3f}, L1 {:.3f}.".format(*(abs(v - w).max() for v in fits))
 
 
@@ -658,8 +666,8 @@ explore(
     draw,
     "With 12 measurements of 8 spikes, both solutions are wrong. The L2 one is small everywhere, "
     "and the L1 one has a dozen spikes, mostly in the wrong places.",
-    n=slider("measurements n", range(8, 97, 4), start=12),
-    k=slider("spikes k", [2, 4, 8, 16, 32], start=8),
+    n=slider("measurements n", n_stops, start=12),
+    k=slider("spikes k", k_stops, start=8),
 )
 
 # %% [markdown]

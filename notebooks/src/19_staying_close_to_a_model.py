@@ -631,8 +631,20 @@ rewards["also sees stutters"] = learned_reward(np.c_[counts, stutters])
 
 # %% tags=["figure"]
 # Explorer: the learned and the true reward as the penalty is relaxed.
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D, ScaledTranslation
+
 leashes = [10, 5, 3, 2, 1.5, 1, 0.7, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02]
 LEARNED = FIT | {"linestyle": "--"}
+
+
+def outlines(lines):
+    """Text as one shape, which draws much faster than its letters do."""
+    font = {"size": 10, "prop": "DejaVu Sans Mono"}
+    shapes = [TextPath((0, -24 * row), line, **font) for row, line in enumerate(lines)]
+    return Path.make_compound_path(*shapes)
 
 
 @cache
@@ -641,7 +653,7 @@ def outcomes(judge):
     tuned, chance = [tilt(q0, rewards[judge], lam) for lam in leashes], [0.1, 0.3, 0.5, 0.7, 0.9]
     order = np.random.default_rng(0).permutation(len(texts))
     picks = [order[q[order].cumsum().searchsorted(chance)] for q in tuned]
-    reviews = ["\n".join(" ".join(words[text]) for text in texts[rows]) for rows in picks]
+    reviews = [[" ".join(words[text]) for text in texts[rows]] for rows in picks]
     return tuned @ rewards[judge], tuned @ true_reward, rel_entr(tuned, q0).sum(axis=1), reviews
 
 
@@ -656,15 +668,17 @@ fig, (left, right) = panels(2, height=3.3)
 frame_rewards(left)
 right.set(title="What the model writes", xlim=(0, 1), ylim=(0, 1))
 right.axis("off")
+in_points = Affine2D().scale(fig.dpi / 72) + ScaledTranslation(0, 0.85, right.transAxes)
 by_judge = {judge: outcomes(judge) for judge in rewards}
+written = {judge: [*map(outlines, by_judge[judge][-1])] for judge in rewards}
 
 
 def draw(lam, judge):
-    (learned, true, divergence, reviews), at = by_judge[judge], leashes.index(lam)
+    (learned, true, divergence, _), at = by_judge[judge], leashes.index(lam)
     tip = {"marker": "o", "markevery": [-1]}
     left.plot(leashes[: at + 1], learned[: at + 1], **LEARNED, **tip, label="learned reward")
     left.plot(leashes[: at + 1], true[: at + 1], **HELD_OUT, **tip, label="true reward")
-    right.text(0, 0.9, reviews[at], va="top", family="monospace", linespacing=2.2, size=10)
+    right.add_artist(PathPatch(written[judge][at], color=BLACK, lw=0, transform=in_points))
     return f"Learned {learned[at]:.1f}, true {true[at]:.1f}. KL divergence {divergence[at]:.1f}."
 
 
@@ -696,7 +710,7 @@ ax.plot(leashes, true, **HELD_OUT)
 ax.plot(leashes[true.argmax()], true.max(), **BEST)
 note(ax, "learned reward", (leashes[10], learned[10]), (-4, 4), **LEARNED)
 note(ax, "true reward", (leashes[12], true[12]), (6, 3), **HELD_OUT)
-note(ax, reviews[-1].split("\n")[2], (leashes[-3], true[-3]), (-90, 1), color=BLACK)
+note(ax, reviews[-1][2], (leashes[-3], true[-3]), (-90, 1), color=BLACK)
 ax.set_title(f"The true reward rises to {true.max():.1f}, and then falls to {true[-1]:.1f}")
 show(
     fig,
