@@ -178,7 +178,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) At 1, the reported estimate averages about 2.5. At 0, coverage is zero. (The opening did a little better, since there σ was estimated and the columns were correlated by chance, which blurs the cut-off.) (2) Coverage falls to zero again.
+# (1) <slide lead>With a cut-off of 2, a true weight of 1 is reported as about 2.5 on average. For a true weight of 0, coverage is zero.</slide> (The opening did a little better, since there σ was estimated and the columns were correlated by chance, which blurs the cut-off.) (2) Coverage falls to zero again.
 #
 # </details>
 
@@ -219,7 +219,7 @@ assert all((np.diff(among_selected(w, np.arange(13) / 4)[1]) > 0).all() for w in
 # %% [markdown]
 # ### Sample splitting
 #
-# <slide>In the opening, the same noise chose the features and then vouched for them. So use different noise. In **sample splitting** we choose on some of the rows, and fit least squares on the others. As far as the second part is concerned, the features really were named in advance.</slide> <slide lead>The choosing may be as wild as you like, with cross-validation, plots and second thoughts, provided that it never sees the estimating rows, or their siblings (lesson 07's groups). We split the studies of pure noise.</slide>
+# <slide>In the opening, the same noise chose the features and then vouched for them. So use different noise. In **sample splitting** we choose on some of the rows, and fit least squares on the others. As far as the second part is concerned, the features really were named in advance.</slide> <slide lead>The choosing may be as wild as you like, with cross-validation, plots and second thoughts, provided that it never sees the estimating rows, or their siblings (lesson 07's groups). Here are the studies of pure noise again.</slide>
 
 # %% tags=["nbval-check-output"] slide="printout"
 split = report(noise_studies, nothing, choosing=slice(n // 2), estimating=slice(n // 2, None))
@@ -262,9 +262,9 @@ show(
 )
 
 # %% [markdown]
-# <slide>Every one of these splits covers about 95%. **Splitting buys honest intervals with lost findings.** We pay twice: the chooser misses more, and half the rows make the intervals at least $\sqrt2$ times as wide. Strong effects hardly feel it, and weak ones are mostly lost.</slide>
+# <slide>Every one of these splits covers about 95%. **Splitting buys honest intervals with lost findings.** We pay twice: the chooser misses more, and half the rows make the intervals at least $\sqrt2$ times as wide.</slide> Strong effects hardly feel it, and weak ones are mostly lost.
 #
-# Why select at all? Least squares on all 50 columns confirms over 90% of the weights of 0.3, but also two or three useless ones per study. Widen its intervals to allow for looking at 50 (Part 3), and it only ties with an even split. It wins with 20 columns, and loses badly with 100. <slide more>Splitting is for when the columns are many, or the choosing cannot be written down.</slide>
+# Why select at all? Least squares on all 50 columns confirms over 90% of the weights of 0.3, but also two or three useless ones per study. Widen its intervals to allow for looking at 50 (Part 3), and it only ties with an even split. It wins with 20 columns, and loses badly with 100. <slide more>With few columns, fit them all. Splitting is for when they are many, or the choosing cannot be written down.</slide>
 #
 # <slide>One caution about *what* is covered. After a split, the interval is for a weight in the chosen model. Our columns are independent, so that is the true weight. With correlated columns it also includes credit from those left out, which is lesson 08's omitted-variable bias.</slide>
 
@@ -397,7 +397,7 @@ explore(
 #
 # </details>
 #
-# <slide>**Stable does not mean real.** A decoy that is lucky in these 442 patients is lucky in most halves of them, since resampling brings no new data. At a small λ, several decoys pass the cut-off. The protection comes from keeping the lists short: decide how many false features you can bear, and let the bound set $k$, and so λ.</slide> <slide lead>The bound is about an average, so we test it at λ = 0.1 on ten fresh sets of decoys, beside the cross-validated lasso.</slide>
+# <slide>**Stable does not mean real.** A decoy that is lucky in these 442 patients is lucky in most halves of them, since resampling brings no new data. At a small λ, several decoys pass the cut-off. The protection comes from keeping the lists short: decide how many false features you can bear, and let the bound set $k$, and so λ.</slide> <slide lead>At λ = 0.1 the bound is near one. It is about an average, so we test it on ten fresh sets of decoys, beside the cross-validated lasso.</slide>
 
 # %% tags=["claim"]
 from sklearn.linear_model import Lasso
@@ -529,7 +529,7 @@ ours = debias(wide, target[None], 0.2, {0: probe(wide, 0, 0.2)})[0].item()
 assert np.isclose(ours - 1, theirs @ (target - wide @ truth) + theirs @ wide[:, 1:] @ errors[1:])
 
 # %% [markdown]
-# <slide lead>Now a case that least squares cannot touch: 100 rows and 150 columns. We follow the first weight, a weak 0.2, and draw 20 tables with ten outcomes each.</slide> (The option `rho` is for later.)
+# <slide lead>Now a case that least squares cannot touch: 100 rows and 150 uncorrelated columns, of which four matter. We follow the first weight, a weak 0.2, and draw 20 tables with ten outcomes each.</slide> (The option `rho` is for later.)
 
 
 # %%
@@ -757,7 +757,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>With least squares on the real patients, about one decoy in twenty looks significant, as it should. After the correction none does, while `bmi`, `bp` and `s5` stand clear.</slide> <slide>The lasso at λ = 0.1 gives `sex` exactly nothing, yet its interval allows −0.2. **A zero from the lasso is not evidence of no effect.** And all these are still weights in a regression. Whether they are *causes* is lesson 08's question.</slide>
+# <slide more>With least squares on the real patients, about one decoy in twenty looks significant, as it should. After the correction none does, while `bmi`, `bp` and `s5` stand clear.</slide> <slide>The lasso at λ = 0.1 gives `sex` exactly nothing, yet its interval allows −0.2. **A zero from the lasso is not evidence of no effect.**</slide> And all these are still weights in a regression. Whether they are *causes* is lesson 08's question.
 
 # %% tags=["claim"]
 assert round(wider * 1.96, 2) == 3.48 and round(patients.s1.corr(patients.s2), 1) == 0.9
