@@ -81,7 +81,7 @@ def smooth(X, y, D, lam):
 
 
 # %% [markdown]
-# <slide>As in lesson 03, the fit treats one direction at a time: here, the eigenvectors $v_j$ of $D^\top D$, which look like waves, from slow to fast. Each has length 1, so its eigenvalue is its roughness, $\lVert Dv_j\rVert^2$.</slide> <slide more>With $X = I$, the matrix that we invert stretches wave $j$ by $1 + n\lambda\lVert Dv_j\rVert^2$. The inverse divides by that number, so the rougher the wave, the less of it is kept. These shrinkage factors again sum to the degrees of freedom, df.</slide>
+# <slide>As in lesson 03, the fit treats one direction at a time: here, the eigenvectors $v_j$ of $D^\top D$, which look like waves, from slow to fast.</slide> Each has length 1, so its eigenvalue is its roughness, $\lVert Dv_j\rVert^2$. With $X = I$, the matrix that we invert stretches wave $j$ by $1 + n\lambda\lVert Dv_j\rVert^2$. The inverse divides by that number. <slide more>The rougher the wave, the less of it is kept. The shares kept, or shrinkage factors, again sum to the degrees of freedom, df.</slide>
 
 
 # %%
@@ -189,7 +189,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# Two rounds give straight segments, and three give flat steps. <slide>The curve's fourth differences are zero everywhere but at the seven years.</slide> With the penalty on first differences, the fit itself is made of straight segments, and two rounds are enough.
+# Two rounds give straight segments, and three give flat steps. <slide>The curve's fourth differences are zero everywhere but at the seven years. With the penalty on first differences, the fit itself is made of straight segments.</slide> Two rounds are then enough.
 #
 # </details>
 #
@@ -328,7 +328,7 @@ print("our levels:    ", np.unique(ours.predict(steps).round(1)))
 print("scikit-learn's:", np.unique(theirs.predict(steps).round(1)))
 
 # %% [markdown]
-# **Predict.** At λ = 10, the fit to the Nile has only two levels left. As λ rises further, will the jump between them change its date? Will it change its size?
+# **Predict.** By the time λ reaches 10, the fit to the Nile has only two levels left. As λ rises further, will the jump between them change its date? Will it change its size?
 
 # %% tags=["figure"]
 # Explorer: total variation on the Nile, above the lasso's weights, which are its jumps.
@@ -411,7 +411,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>Thirty weights are not zero, but only three jumps are. Whether a truth is sparse depends on how you describe it.</slide> <slide>Our sample of sensors is a lucky one, but on average the fused lasso stays well ahead, also with fewer rows, more noise or correlated sensors. Credit $D$ more than the charge: squared first differences win most of that lead too.</slide>
+# <slide more>Thirty weights are not zero, but only three jumps are. Whether a truth is sparse depends on how you describe it.</slide> <slide>Our 40 rows were a lucky sample, but on average the fused lasso stays well ahead, also with fewer rows, more noise or correlated sensors. Credit $D$ more than the charge: squared first differences win most of that lead too.</slide>
 
 # %% tags=["claim"]
 for rows, noise, rho in [(40, 1, 0), (25, 1, 0), (100, 1, 0), (40, 3, 0), (40, 1, 0.7)]:
@@ -564,11 +564,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# The group lasso drops the postcode in one go, while it still holds every level of season and product. The lasso needs a larger λ to lose its last stray postcode, and by then it has lost several real levels too.
+# The group lasso drops the postcode in one go, while it still holds every level of season and product. The lasso needs a larger λ. <slide>By the time the lasso loses its last stray postcode, it has lost several real levels too.</slide>
 #
 # </details>
 #
-# <slide>To the lasso, the postcode's thirty columns are thirty chances to match the noise. **The group lasso keeps or drops a variable whole.** That cuts both ways: to admit one unusual postcode, it must admit all thirty.</slide>
+# <slide more>To the lasso, the postcode's thirty columns are thirty chances to match the noise. **The group lasso keeps or drops a variable whole.** That cuts both ways: to admit one unusual postcode, it must admit all thirty.</slide>
 #
 # <slide>Why $\sqrt{p_g}$? Collect the pulls on a group's columns in $c_g = X_g^\top e/n$, where $e$ is the residual.</slide> From $w_g = 0$ a step leads to $z_g = \eta c_g$. <slide more>The group stays at zero as long as $\lVert c_g\rVert \le \lambda\sqrt{p_g}$. Pure noise gives each column a pull of about $\sigma/\sqrt n$, and $p_g$ such pulls have a length $\sqrt{p_g}$ times that. So the hurdle grows as fast as the luck does.</slide> <slide lead>On pure noise, how often does the 30-level postcode get in ahead of the 3-level shift?</slide>
 
