@@ -104,7 +104,7 @@ for repeat, size in enumerate([60, 60, 100, 100, 200, 200]):
 #
 # $$w_t = \sum_j \underbrace{\big[1 - (1 - \eta h_j)^t\big]}_{\text{shrinkage factor } s_j}\ \frac{u_j^\top y}{d_j}\, v_j.$$
 #
-# <slide more>This is lesson 03's formula for ridge, with another factor, which rises from 0 to 1 as long as the step is small enough that $\eta h_j \le 1$.</slide> <slide>Like ridge, gradient descent is a **spectral filter**: it takes least squares and keeps a share of each direction that depends only on the eigenvalue. The bluntest one is the **truncated SVD**, which keeps the directions above a cut-off in full and drops the rest. Statisticians call it **principal components regression**.</slide> scikit-learn can check it for us.
+# <slide more>This is lesson 03's formula for ridge, with another factor, which rises from 0 to 1 as long as the step is small enough that $\eta h_j \le 1$.</slide> <slide>Like ridge, gradient descent is a **spectral filter**: it takes least squares and keeps a share of each direction that depends only on the eigenvalue. The bluntest filter is the **truncated SVD**, which keeps the directions above a cut-off in full and drops the rest. Statisticians call it **principal components regression**.</slide> scikit-learn can check it for us.
 
 
 # %%
@@ -309,7 +309,7 @@ medians = pd.DataFrame(map(contest, range(20))).median()
 print(medians.round(-1).astype(int).to_string())
 
 # %% [markdown]
-# <slide more>A patient stop comes within a few per cent of ridge, while stopping at the first uptick throws most of the gain away.</slide> <slide>The harm of never stopping depends on how far the run gets: with smaller steps, 1,500 of them are themselves an early stop. Notice that we report test error. The validation error of the weights kept is the lowest of many noisy values, so on average it flatters the model, like any tuned score.</slide>
+# <slide more>A patient stop comes within a few per cent of ridge, while stopping at the first uptick throws most of the gain away.</slide> The harm of never stopping depends on how far the run gets: with smaller steps, 1,500 of them are themselves an early stop. <slide>Notice that we report test error. The validation error of the weights kept is the lowest of many noisy values, so on average it flatters the model, like any tuned score.</slide>
 #
 # scikit-learn's `SGDRegressor` has the rule built in. It sets aside its own validation rows, and checks once per **epoch**, a pass through the data. It keeps the *last* weights and not the best, so there, too much patience does harm.
 
@@ -400,7 +400,7 @@ explore(
 #
 # </details>
 #
-# <slide more>The walk is always parallel to the row $x$, so **whatever the start had along the line is still there at the end**.</slide> <slide>In any dimension, the gradient $X^\top(Xw - y)/n$ is a combination of the rows of $X$, so the part of $w$ that is perpendicular to every row never changes. That part affects no fitted value, and by Pythagoras it only adds length. From a start of zero it is absent, so gradient descent finds the **minimum-norm solution**, the shortest $w$ that fits.</slide>
+# <slide more>The walk is always parallel to the row $x$, so **whatever the start had along the zero-loss line is still there at the end**.</slide> <slide>In any dimension, the gradient $X^\top(Xw - y)/n$ is a combination of the rows of $X$, so the part of $w$ that is perpendicular to every row never changes. That part affects no fitted value, and by Pythagoras it only adds length. From a start of zero it is absent, so gradient descent finds the **minimum-norm solution**, the shortest $w$ that fits.</slide>
 #
 # That is the filter that keeps every direction in full, $\sum_j (u_j^\top y/d_j)\,v_j$ over the non-zero $d_j$. <slide lead>We write the minimum-norm solution as $X^+y$, and call $X^+$ the **pseudoinverse**. The same solution is where ridge ends as λ falls to zero, hence its other name, **ridgeless regression**. From a start $w_0$ other than zero, the *change* in $w$ is the shortest one that fits the starting residuals:</slide>
 #
@@ -831,7 +831,7 @@ assert 12 < widths[held_out_error[widths < threshold].argmin()] < 30
 # - The second descent beats the first when narrow models are badly biased and the noise is modest.
 # - These methods *assume* that good weights lie near the start, in the units of your features. That is *defensible* where ridge would be. *Check* it on held-out data, and report the step size, the start and the stopping rule, for they are part of the model.
 #
-# <slide>These results are exact for linear models with squared loss. For deep networks they are a guide to what to look for.</slide>
+# <slide more>These results are exact for linear models with squared loss. For deep networks they are a guide to what to look for.</slide>
 #
 # ## Quick checks
 #
