@@ -109,7 +109,7 @@ assert shuffled_errors[15, 0] > true_errors[15, 0] + 10
 #
 # ### Ridge, one step at a time
 #
-# <slide>A **network** is a chain of simple functions called **layers**. A **dense** layer is several linear models side by side, $xW + b$, and each column of $W$ belongs to one **unit**. A **ReLU** layer replaces negative numbers by zero; without it the whole chain would be linear.</slide> <slide more>Our network passes a signal through two **hidden** layers of 64 units to ten scores, and predicts the label that scores highest. That is 7,434 parameters.</slide>
+# <slide>A **network** is a chain of simple functions called **layers**. A **dense** layer is several linear models side by side, $xW + b$, and each column of $W$ belongs to one **unit**. A **ReLU** layer replaces negative numbers by zero; without it the whole chain would be linear.</slide> <slide>Our network passes a signal through two **hidden** layers of 64 units to ten scores, and predicts the label that scores highest. That is 7,434 parameters, for a thousand signals.</slide>
 #
 # <slide lead>**Stochastic gradient descent** (SGD) fits the parameters, taking each step, of size η, on a random **batch** of $m = 50$ rows. Add ridge's penalty $\frac\lambda2\lVert w\rVert^2$ to a loss with gradient $\nabla$, and a step becomes</slide>
 #
@@ -248,7 +248,7 @@ def settle(update, h, lam, noise):
 
 
 # %% [markdown]
-# **Predict.** With $\sigma_\nabla = 1$ both optimizers find ridge's answer. Take the noise away. Which one departs from it, and does it shrink more or less?
+# **Predict.** With $\sigma_\nabla = 1$ both optimizers find ridge's answer. Take the noise away. Which one departs from that answer, and does it shrink more or less?
 
 # %% tags=["figure"]
 # Explorer: where Adam with L2 and AdamW leave one weight
@@ -342,7 +342,7 @@ for update, expected in from_torch.items():
 #
 # Decay is the only regularizer of this lesson that `MLPClassifier` offers. <slide>For other regularizers we need to reach inside the network, so we write our own.</slide> In a hurry, skip to *A strength for each layer*.
 #
-# <slide more>Each layer has two methods. `forward` computes its output. `backward` applies the chain rule: given the slope of the loss in the layer's output, it returns the slope in the input, and notes the gradient of its own parameters.</slide>
+# Each layer has two methods. `forward` computes its output. `backward` applies the chain rule: given the slope of the loss in the layer's output, it returns the slope in the input, and notes the gradient of its own parameters.
 
 
 # %%
@@ -398,7 +398,7 @@ class Network:
 
 
 # %% [markdown]
-# <slide>The **softmax** turns scores into probabilities, $q_k = e^{\text{score}_k}/\sum_j e^{\text{score}_j}$, and the loss is $-\log q_y$ for the true label $y$. Its slope in score $k$ is $q_k$, less 1 if $k = y$. Passing that slope through the layers in reverse is **backpropagation**.</slide>
+# The **softmax** turns scores into probabilities, $q_k = e^{\text{score}_k}/\sum_j e^{\text{score}_j}$, and the loss is $-\log q_y$ for the true label $y$. Its slope in score $k$ is $q_k$, less 1 if $k = y$. Passing that slope through the layers in reverse is **backpropagation**.
 
 
 # %%
@@ -415,7 +415,7 @@ def backpropagate(net, X, y, rng):
 
 
 # %% [markdown]
-# <slide>A wrong gradient often still trains, just worse, so we check ours by **finite differences**: nudge the parameters a little each way, and compare the change in loss with what the gradient predicts.</slide>
+# A wrong gradient often still trains, just worse, so we check ours by **finite differences**: nudge the parameters a little each way, and compare the change in loss with what the gradient predicts.
 
 
 # %%
@@ -659,7 +659,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) <slide lead>A dropout rate of 0.1 or 0.2 helps; 0.5 is too much for so small a network.</slide> (2) A cap of 1 helps, with the units pressed against it. (3) Held-out error is much as with the cap alone.
+# (1) <slide lead>A dropout rate of 0.1 or 0.2 helps; 0.5 is too much for so small a network.</slide> (2) <slide more lead>A cap of 1 helps, with the units pressed against it.</slide> (3) Held-out error is much as with the cap alone.
 #
 # </details>
 
@@ -836,7 +836,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# Shifts of up to 4 or 6 do best, and at 20 both errors are higher again. <slide lead>The grid counts each pair of true and predicted labels, so right answers lie on its diagonal.</slide> Flips darken squares off it, above all for 0 and 6, and for 3 and 8.
+# Shifts of up to 4 or 6 do best, and at 20 both errors are higher again. <slide lead>The grid counts each pair of true and predicted labels, so right answers lie on its diagonal. Flips darken squares off it, above all for 0 and 6, and for 3 and 8.</slide>
 #
 # </details>
 
@@ -995,7 +995,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>No method gains more than about a point.</slide> <slide>The plain network fits every training image and still predicts well, so there was little harm to prevent. Even shifts lose their lead, and longer training does not bring it back. A moved 3 is still a 3, but these digits were centred, so the network will seldom meet one. **Whether a regularizer pays is a fact about your data**, and only a tuned baseline reveals it.</slide>
+# <slide more>None of the three methods gains more than about a point.</slide> <slide>The plain network fits every training image and still predicts well, so there was little harm to prevent. Even shifts lose their lead, and longer training does not bring it back. A moved 3 is still a 3, but these digits were centred, so the network will seldom meet one. **Whether a regularizer pays is a fact about your data**, and only a tuned baseline reveals it.</slide>
 
 # %% tags=["claim"]
 for errors in [on_digits, compare(contestants, pixels / 16, digits, 400, 300, seeds=[7, 8])]:
