@@ -295,7 +295,7 @@ for n, signs in [(200, 0.4), (100, 0.6), (600, 0.3)]:
 #
 # <slide>A firm trains a model on its managers' past ratings, to shortlist the top fifth of applicants. There are two equally large groups, $g = 0$ and $g = 1$, with exactly the same spread of skill. The managers marked group 1 down by one point. Since $g$ is a **protected attribute**, such as sex or ethnicity, the firm leaves it out, and uses a lasso so that anyone can read the model.</slide>
 #
-# <slide>The table has a test of skill, a postcode score and 18 columns of noise. The groups tend to live in different places, which makes the postcode a **proxy**: a permitted column that reveals a withheld one. A `tilt`, off for now, makes the test itself mark group 1 down.</slide> Later, `traces` will let six other columns hint at the group.
+# <slide>The table has a test of skill, a postcode score and 18 columns of noise. The groups tend to live in different places, which makes the postcode a **proxy**: a permitted column that reveals a withheld one. A *tilt*, off for now, makes the test itself mark group 1 down.</slide> Later, `traces` will let six other columns hint at the group.
 
 
 # %%
@@ -366,7 +366,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) <slide>At λ = 0.1 the noise is gone, the postcode stays, and group 0 is shortlisted at over twice the rate. By 0.5 the postcode is gone too, and the rates are equal.</slide> (2) <slide more>With a fully tilted test the model uses one respectable column, and shortlists group 0 at about four times the rate.</slide> More shrinkage narrows the gap in *scores*, but leaves the ranking, and so the shortlist, exactly as it was.
+# (1) <slide>At λ = 0.1 the noise is gone, the postcode stays, and group 0 is shortlisted at over twice the rate. By 0.5 the postcode is gone too, and the rates are equal.</slide> (2) <slide more>With a fully tilted test the model uses one respectable column, and shortlists group 0 at four or five times the rate.</slide> More shrinkage narrows the gap in *scores*, but leaves the ranking, and so the shortlist, exactly as it was.
 #
 # </details>
 #
@@ -446,7 +446,7 @@ show(
 # %% [markdown]
 # <slide>**Deleting a proxy is safe only if the other columns, together, cannot reveal the group.** If they can, the lasso rebuilds it from the hints. We needed $g$ to find this out: a firm that does not record it cannot run this audit.</slide>
 #
-# <slide>Nor is a short list of columns a list of causes. The model seems to advise applicants to move house. If all of group 1 moved, the gap in scores would close, and the managers would rate them exactly as before, since the postcode plays no part in the rating.</slide> That is the distinction of lesson 08.
+# <slide>A short list of columns is not a list of causes. The model seems to advise applicants to move house. If all of group 1 moved, the gap in scores would close, and the managers would rate them exactly as before, since the postcode plays no part in the rating.</slide> That is the distinction of lesson 08.
 #
 # <slide>Here we know that the gap is unjust, because we wrote the world. With real data, which differences are legitimate is a question for people, including those being scored.</slide> Once it is answered, a penalty can be aimed at the answer, as in the exercises. The L1 norm was never aimed at it.
 
@@ -523,7 +523,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# <slide lead>With true weights of 2.5 and −0.5, even the best λ has twice the held-out error at correlation 0. Going from λ = 0.01 to 0.1 costs about 4% on held-out rows, and about 80% in use.</slide>
+# <slide lead>At correlation 0, with true weights of 2.5 and −0.5, even the best λ has twice the held-out error. Going from λ = 0.01 to 0.1 costs about 4% on held-out rows, and about 80% in use.</slide>
 #
 # </details>
 
@@ -708,7 +708,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) <slide>When every pixel may change, ridge's accuracy stays under a half. The lasso reaches about 70% by λ = 0.05, with a handful of pixels, since a pixel with no weight cannot be used against it.</slide> (2) <slide lead>When the length of δ is limited, the opponent can pour the whole budget into the lasso's few pixels, and ridge wins.</slide> Beyond λ = 0.5 the lasso has no weights left: a constant answer cannot be fooled, and is right half the time.
+# (1) <slide>When every pixel may change, ridge's worst-case accuracy stays under a half. The lasso reaches about 70% by λ = 0.05, with a handful of pixels, since a pixel with no weight cannot be used against it.</slide> (2) <slide lead>When the length of δ is limited, the opponent can pour the whole budget into the lasso's few pixels, and ridge wins.</slide> Beyond λ = 0.5 the lasso has no weights left: a constant answer cannot be fooled, and is right half the time.
 #
 # </details>
 
@@ -760,7 +760,7 @@ for k, pair in enumerate([[3, 8], [3, 8], [3, 8], [4, 9], [1, 7], [5, 9], [2, 3]
 # %% [markdown]
 # ### Would more rows cure it?
 #
-# <slide>Take a linear world with ten features, and spoil its training table in four ways.</slide>
+# <slide>Take a linear world with ten features, and spoil its training table in four ways: noisy labels, biased labels, a leak, and two identical columns that part in use (a shift).</slide>
 
 
 # %%
@@ -806,9 +806,9 @@ show(
 )
 
 # %% [markdown]
-# <slide more>With few rows the penalty helps in every panel. But only the first curve keeps falling.</slide> <slide>The other three curves level off, because the table cannot answer the question that we meant to ask. (In this shift two columns are exact copies in training. At correlation 0.98, enough rows would tell them apart.)</slide>
+# <slide more>With few rows the penalty helps in every panel. But only the first curve keeps falling. The other three level off, because the table cannot answer the question that we meant to ask.</slide> (At correlation 0.98, enough rows would tell the two columns apart.)
 #
-# This gives a test without a computer. <slide more>**Imagine a million more rows, collected in the same way. Would the problem go?** If so, regularization can stand in for some of the data that you lack. If not, tuning λ on held-out rows will not remove it.</slide> You need different data, or knowledge from outside the table.
+# This gives a test without a computer. <slide>**Imagine a million more rows, collected in the same way. Would the problem go?** If so, regularization can stand in for some of the data that you lack. If not, tuning λ on held-out rows will not remove it.</slide> You need different data, or knowledge from outside the table.
 
 # %% tags=["claim"]
 for w in [np.linspace(1, -0.5, 10), np.eye(6)[0], np.linspace(0.2, 1.5, 12)]:
