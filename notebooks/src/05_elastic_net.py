@@ -5,7 +5,7 @@
 #
 # <slide>Measuring the fat in meat takes slow chemistry. Shining near-infrared light through it takes seconds. A Tecator Infratec Food and Feed Analyzer recorded how much light 193 samples of chopped meat absorbed at 100 wavelengths, and we would like to know which wavelengths carry the news about fat.</slide> <slide>Some samples are darker than others at every wavelength, so we first standardize each **spectrum**, one row of the table, leaving only its shape.</slide>
 #
-# <slide more>This looks like a job for the lasso. Let us run the study 20 times, each on 40 samples drawn at random, and mark the wavelengths that it keeps.</slide>
+# <slide more>This looks like a job for the lasso. Let us run the study 20 times, each on 40 samples drawn at random, and mark the wavelengths that it keeps. Then we do the same for its close relative, the elastic net.</slide>
 
 # %%
 import numpy as np
@@ -170,7 +170,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) <slide>The sides bulge at once, but the corners last until $r = 0$: near zero, $\lvert w\rvert$ dwarfs $w^2$. The second weight stays at exactly zero down to a mix of 0.8, and then gets a growing share.</slide> (2) The solution returns to the corner.
+# (1) <slide>The ball's sides bulge at once, but its corners last until $r = 0$: near zero, $\lvert w\rvert$ dwarfs $w^2$. The second weight stays at exactly zero down to a mix of 0.8, and then gets a growing share.</slide> (2) The solution returns to the corner.
 #
 # </details>
 #
@@ -380,7 +380,7 @@ for rows, noise in [(30, 1), (200, 2)]:
 #
 # ### The lasso runs out of seats
 #
-# <slide>Flat sides have a second consequence. Centred columns of length $n$ live in $n - 1$ dimensions. If the lasso kept $n$ or more of them, some combination $v$ would have $Xv = 0$, and we could slide the weights along $v$ without changing a fitted value. On a flat side the penalty changes linearly as we slide, so one way or the other it does not rise, and we can go on until a weight hits zero.</slide> <slide>**The lasso never needs more than $n - 1$ features**, and when its solution is unique it never has more. On a curved side the sliding can end at a minimum with every weight alive.</slide>
+# <slide>Flat sides have a second consequence. Centred columns of length $n$ live in $n - 1$ dimensions. If the lasso kept $n$ or more of them, some combination $v$ would have $Xv = 0$, and we could slide the weights along $v$ without changing a fitted value.</slide> <slide>On a flat side the penalty changes linearly as we slide, so one way or the other it does not rise, and we can go on until a weight hits zero. **The lasso never needs more than $n - 1$ features**, and when its solution is unique it never has more. On a curved side the sliding can end at a minimum with every weight alive.</slide>
 #
 # <slide lead>Here are 50 rows and 200 features, all of which matter.</slide>
 #
@@ -533,7 +533,7 @@ show(
 #
 # ### A fair race
 #
-# <slide>The stars were placed by someone who knew the truth. In a fair race each method picks its settings by 50 held-out rows, and is then judged on its excess error. The elastic net may pick any mix, the two ends included, and so has more chances to be fooled by luck.</slide>
+# <slide>The stars on the maps were placed by someone who knew the truth. In a fair race each method picks its settings by 50 held-out rows, and is then judged on its excess error. The elastic net may pick any mix, the two ends included, and so has more chances to be fooled by luck.</slide>
 
 # %%
 entrants = {"ridge": [0], "elastic net": slice(None), "lasso": [-1]}  # the mixes each may use
@@ -565,7 +565,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>Backing the wrong parent can multiply the error several times over.</slide> <slide>In the sparse and dense worlds the tuned elastic net is within 10% of the better parent, and with groups it beats both, by a modest margin. **Tuning the mix is insurance with a small premium.** Nobody does well in the dense world, because its 200 features are independent.</slide> As lesson 04 showed, correlated ones can be much kinder.
+# <slide more>Backing the wrong parent can multiply the error several times over.</slide> <slide>In the sparse and dense worlds the tuned elastic net is within 10% of the better parent, and with groups it beats both, by a modest margin. **Tuning the mix is insurance with a small premium.**</slide> Nobody does well in the dense world, because its 200 features are independent. As lesson 04 showed, correlated ones can be much kinder.
 
 # %% tags=["claim"]
 sparse, dense, grouped = (excess.mean(axis=0).min(axis=1) for excess, _ in results.values())
