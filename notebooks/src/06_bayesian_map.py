@@ -123,7 +123,7 @@ explore(
 #
 # </details>
 #
-# <slide>**The posterior mean is the data's estimate, shrunk toward the prior's.** Here the prior is worth about 220 turns, so 45 real ones move us only a sixth of the way.</slide>
+# <slide>**The posterior mean is the data's estimate, shrunk toward the prior's.** With τ = 0.03 the prior is worth about 220 turns, so 45 real ones move us only a sixth of the way.</slide>
 
 # %% tags=["claim"]
 assert round(common, 3) == 0.265 and round(sigma_turn, 2) == 0.44
@@ -300,9 +300,9 @@ show(
 )
 
 # %% [markdown]
-# <slide>The prior's kink survives as a sharp peak, and the mode sticks to it. But a peak has no width. The probability that $w$ is exactly zero is nil, the probability that it is positive is 70%, and the **posterior mean**, the estimate with the least expected squared error, is 0.39. **The sparsity comes from reporting the mode.**</slide> A real belief in zeros needs a prior with a lump of probability at zero, and you will build one in the exercises.
+# <slide>The prior's kink survives as a sharp peak, and the mode sticks to it. But a peak has no width. After seeing $y = 0.8$, the probability that $w$ is exactly zero is nil, and the probability that it is positive is 70%. The **posterior mean**, the estimate with the least expected squared error, is 0.39. **The sparsity comes from reporting the mode.**</slide> A real belief in zeros needs a prior with a lump of probability at zero, and you will build one in the exercises.
 #
-# Our formula for the lasso's λ has a limit too. It finds the mode of a prior in which nothing is zero. <slide>If most true weights *are* zero, the lasso's λ has to outweigh the noise in their pulls, which falls only as $1/\sqrt n$.</slide> <slide more lead>Compare the λ that lands closest to the truth, when 5 of 50 weights matter.</slide>
+# <slide>Our formula for the lasso's λ assumes that no true weight is zero. If most *are* zero, λ has to outweigh the noise in their pulls, which falls only as $1/\sqrt n$.</slide> <slide more lead>Compare the λ that lands closest to the truth, when 5 of 50 weights matter.</slide>
 
 
 # %% tags=["nbval-check-output"] slide="printout"
@@ -335,7 +335,7 @@ assert np.allclose(modes, np.sign(observed) * np.maximum(np.abs(observed) - 1, 0
 #
 # <slide>A **credible interval** is a range that holds a stated share of the posterior, and for two weights it becomes a ring. An interval's **coverage** is how often it holds the truth when the experiment is repeated. The stated share and the coverage need not agree.</slide>
 #
-# <slide lead>Take 10 rows with σ = 1, and two standardized features with correlation ρ, for which least squares gives (1.2, 0.2).</slide> The readout also measures the coverage on 1,000 samples, taking (1.2, 0.2) as the truth.
+# <slide lead>Take 10 rows with σ = 1, and two standardized features with correlation ρ, for which least squares gives (1.2, 0.2). For coverage, take those as the true weights.</slide> The readout measures it on 1,000 samples.
 
 # %%
 axis = np.arange(-75, 101) * 0.04
@@ -642,7 +642,7 @@ show(
 )
 
 # %% [markdown]
-# The left panel uses only the training data, and the right uses a truth that we would not have. <slide more>The evidence typically lands less than 40% above the lowest error. It does lean on the model being roughly right, with Gaussian noise and weights of similar size.</slide> The cross-validation of lesson 07 assumes less.
+# The left panel uses only the training data, and the right uses a truth that we would not have. <slide more>The chosen τ typically has an error less than 40% above the lowest. The evidence does lean on the model being roughly right, with Gaussian noise and weights of similar size.</slide> The cross-validation of lesson 07 assumes less.
 #
 # scikit-learn's `BayesianRidge` maximizes the evidence over σ as well. Beware of its names: `alpha_` is $1/\sigma^2$ and `lambda_` is $1/\tau^2$, so our λ is `lambda_ / (n * alpha_)`.
 
