@@ -145,7 +145,7 @@ assert np.allclose(ours.ravel(), theirs)
 # %% [markdown]
 # ### The validation curve
 #
-# <slide>CV error against λ is the **validation curve**. The folds disagree, so each point gets a **standard error**: the standard deviation of its $K$ errors, divided by $\sqrt K$. The **one-standard-error rule** takes the largest λ whose error is within one standard error of the minimum: the simplest model that the folds cannot tell from the best.</slide>
+# <slide>CV error against λ is the **validation curve**. The folds disagree, so each point gets a band of ± one **standard error**: the standard deviation of its $K$ errors, divided by $\sqrt K$. The **one-standard-error rule** takes the largest λ whose error is within one standard error of the minimum: the simplest model that the folds cannot tell from the best.</slide>
 
 
 # %%
@@ -215,15 +215,15 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# At K = 5 the star barely moves, while the band's width changes threefold and drags the diamond with it. At K = 2 the left end is higher, since each model has only half the patients.
+# <slide>At K = 5 the minimum barely moves, while the band's width changes threefold and drags the rule's λ with it.</slide> At K = 2 the left end is higher, since each model has only half the patients.
 #
 # </details>
 #
-# <slide>**The minimum is steady when the curve rises on both sides.** Without the products there is little to overfit, so the left side is a flat floor, where the minimum wanders harmlessly over a factor of 100. The rule keeps fewer columns for a few per cent more error.</slide>
+# <slide more>**The minimum is steady when the curve rises on both sides.**</slide> Without the products there is little to overfit, so the left side is a flat floor, where the minimum wanders harmlessly over a factor of 100. <slide more>The one-standard-error rule keeps fewer columns for a few per cent more error.</slide>
 #
 # <slide>Each turn trains on only $n(K-1)/K$ rows, so CV is a little pessimistic. More folds mend that but cost more fits; five or ten are usual.</slide>
 #
-# <slide more>The band is rough, being made from $K$ numbers that share training rows. In simulations of this table it holds the fitted model's true error about six times in ten.</slide>
+# <slide more>The band is rough, being made from $K$ numbers that share training rows. In simulations of the diabetes table it holds the fitted model's true error about six times in ten.</slide>
 
 # %% tags=["claim"]
 deals = [cached_deal(5, seed) for seed in range(10)]
@@ -263,11 +263,11 @@ assert 0.52 < np.mean(covered) < 0.7, np.mean(covered)
 #
 # ### Leverage
 #
-# <slide lead>Training error flatters because each target pulls the fit toward itself. For ridge we can measure the pull. Its fitted values are weighted sums of the targets, $\hat y = Ly$, and by lesson 03 the **hat matrix** $L$ has entries</slide>
+# <slide lead>Training error flatters because each target pulls the fit toward itself. Ridge's fitted values are weighted sums of the targets, $\hat y = Ly$. With lesson 03's directions $u_j$ and singular values $d_j$, the **hat matrix** $L$ has entries</slide>
 #
 # $$L_{ik} = \frac1n + \sum_j s_j\, u_{ij}u_{kj}, \qquad s_j = \frac{d_j^2}{d_j^2 + n\lambda}.$$
 #
-# <slide more>Here $u_{ij}$ is entry $i$ of $u_j$, and $1/n$ comes from the intercept. Raise $y_i$ by 1, and its own fitted value rises by $L_{ii}$, the row's **leverage**.</slide> <slide>Each $u_j$ has length 1, so the leverages add up to $1 + \sum_j s_j = 1 + \operatorname{df}$, where df is lesson 03's degrees of freedom.</slide>
+# <slide more>Here $u_{ij}$ is entry $i$ of $u_j$, and $1/n$ comes from the intercept. Raise $y_i$ by 1, and its own fitted value rises by $L_{ii}$, the row's **leverage**.</slide> Each $u_j$ has length 1, so the leverages add up to $1 + \sum_j s_j = 1 + \operatorname{df}$, where df is lesson 03's degrees of freedom.
 
 
 # %%
@@ -322,7 +322,7 @@ show(
 # 2. So moving the target from $y_i$ to $\hat y_{-i}$ moves the fitted value from $\hat y_i$ to $\hat y_{-i}$.
 # 3. A fitted value moves $L_{ii}$ times as far as its target: $\hat y_{-i} - \hat y_i = L_{ii}(\hat y_{-i} - y_i)$.
 #
-# <slide lead>Write the left side as $(y_i - \hat y_i) - (y_i - \hat y_{-i})$ and solve:</slide>
+# The left side is $(y_i - \hat y_i) - (y_i - \hat y_{-i})$. <slide lead>Solving for the held-out residual gives</slide>
 #
 # $$y_i - \hat y_{-i} = \frac{y_i - \hat y_i}{1 - L_{ii}}.$$
 #
@@ -370,11 +370,11 @@ for n, p, lam in [(30, 20, 0.1), (15, 40, 2.0)]:
 # 2. The fresh target has the same mean and variance as the old, but the fit never saw its noise. Their covariance is 0.
 # 3. The variance of a difference is the sum of the variances, minus twice the covariance. So on average $(y_i - \hat y_i)^2$ is smaller than $(y_i' - \hat y_i)^2$ by $2L_{ii}\sigma^2$.
 #
-# Add up over the rows. <slide lead>The **residual sum of squares** (RSS) is too low by $2\sigma^2(1 + \operatorname{df})$, which is called its **optimism**. Put that back, divide by $\sigma^2$ and drop the constant:</slide>
+# Add up over the rows. <slide lead>The leverages total 1 plus the degrees of freedom, df, so the **residual sum of squares** (RSS) is too low by $2\sigma^2(1 + \operatorname{df})$, its **optimism**. Put that back, divide by $\sigma^2$ and drop the constant:</slide>
 #
 # $$\text{AIC} = \text{RSS}/\sigma^2 + 2\operatorname{df}.$$
 #
-# Up to a constant this is **Mallows' Cp**, and for Gaussian noise of known σ it is also **Akaike's information criterion**. <slide more>Choose the λ that makes it least.</slide> <slide more>A degree of freedom spent on pure noise removes about $\sigma^2$ from the RSS and adds as much to the error on fresh targets, which is why it must pay 2.</slide>
+# <slide more>Up to a constant this is **Mallows' Cp**, and for Gaussian noise of known σ it is also **Akaike's information criterion**. Choose the λ that makes it least.</slide> A degree of freedom spent on pure noise removes about $\sigma^2$ from the RSS and adds as much to the error on fresh targets, which is why it must pay 2.
 #
 # ### Asking what made the data: evidence and BIC
 #
@@ -388,7 +388,7 @@ for n, p, lam in [(30, 20, 0.1), (15, 40, 2.0)]:
 #
 # </details>
 #
-# <slide>Again there is a misfit, and a charge per direction. A direction that ridge has shut, with $d_j^2$ far below $n\lambda$, costs almost nothing. An open one costs about $\log(d_j^2/n\lambda)$.</slide>
+# <slide>Like AIC, $-2\log$ evidence is a misfit plus a charge per direction. A direction that ridge has shut, with $d_j^2$ far below $n\lambda$, costs almost nothing. An open one costs about $\log(d_j^2/n\lambda)$.</slide>
 #
 # <slide lead>Now hold the prior, and so $n\lambda$, fixed and add rows. Each $d_j^2$ grows in proportion to $n$, so each open direction's charge grows like $\log n$, while the term in $\lVert\hat w\rVert^2$ stays put. About df directions are open. Keeping only what grows gives the **Bayesian information criterion**:</slide>
 #
@@ -415,7 +415,7 @@ def criteria(X, y, lams, sigma):
 
 
 # %% [markdown]
-# <slide>To judge the judges we need a known truth: 20 features with correlation ρ, equal weights, and σ = 1. Then we can compute each fit's **true error** on endless new data.</slide>
+# <slide lead>To judge our four rules for λ we need a known truth: 20 features with correlation ρ, equal weights, and σ = 1. Then we can compute each fit's **true error** on endless new data.</slide>
 
 # %%
 ridge_lams, equal_weights = np.logspace(-3, 2, 51), np.full(20, 20**-0.5)
@@ -478,7 +478,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) Told too large a σ, the three formulas take signal for noise and shrink too much; told too small a one, they shrink too little. Leave-one-out never asked for σ. (2) It scatters more, and costs more. (3) The evidence drifts left. Its prior expects signal in every direction, and here all of it lies along one.
+# (1) <slide>Told too large a σ, the three formulas take signal for noise and shrink too much; told too small a one, they shrink too little. Leave-one-out never asked for σ.</slide> (2) It scatters more, and costs more. (3) The evidence drifts left. Its prior expects signal in every direction, and here all of it lies along one.
 #
 # </details>
 #
@@ -530,7 +530,7 @@ assert np.ptp(direct - criteria(X, y, few, 2)[3]) < 1e-6
 #
 # ### Leak 1: scaling before splitting
 #
-# <slide lead>Standardize the whole table first, and the held-out rows help to set each column's scale. We try ridge on studies of 40 patients.</slide>
+# <slide lead>Standardize the whole table first, and the held-out rows help to set each column's scale. We try ridge on samples of 40 diabetes patients, with and without the products.</slide>
 
 
 # %%
@@ -549,11 +549,11 @@ for name, table, lam in cases:
     print(f"{name}, λ = {lam}: MSE {leaking:.0f} leaking, {honest:.0f} honest")
 
 # %% [markdown]
-# <slide more>In the first two lines λ is near its best, and this famous leak hides very little: the scaler never saw a target. It hides several per cent in the third, where long-tailed columns meet too small a λ, because an extreme held-out value gets to tame its own column.</slide>
+# <slide more>In the first two lines λ is near its best, and this famous leak hides very little: the scaler never saw a target. It hides several per cent in the third, where long-tailed columns meet too small a λ.</slide> There an extreme held-out value gets to tame its own column.
 #
 # ### Leak 2: selecting features before splitting
 #
-# <slide>This was the clinic's mistake. With 50 patients, a useless gene's correlation with the labels has a standard deviation near $1/\sqrt{50} = 0.14$, so the best 100 of 5,000 all exceed about 0.33 in size. They were chosen for agreeing with *all* the labels, held-out ones included. The honest twin selects afresh in each turn.</slide>
+# <slide>This was the clinic's mistake. With 50 patients, a useless gene's correlation with the labels has a standard deviation near $1/\sqrt{50} = 0.14$, so the best 100 of 5,000 all exceed about 0.33 in size. They were chosen for agreeing with *all* the labels, held-out ones included. The honest analysis selects afresh in each turn.</slide>
 
 # %% tags=["claim"]
 for start in (0, 100, 200):
@@ -625,7 +625,7 @@ for seed in range(3):
 # %% [markdown]
 # ### Leak 3: duplicates and groups
 #
-# <slide lead>In the Tecator table of meat spectra and fat, 22 of the 215 rows are copies of others, and shuffling often puts a copy on each side of the split. `GroupKFold` keeps rows of the same group together. We try ridge, and a memorizer that copies the nearest training row's target.</slide>
+# <slide lead>In the Tecator table of meat spectra and fat, 22 of the 215 rows are copies of others, and shuffling often puts a copy on each side of the split. Honest folds, from `GroupKFold`, keep copies together. We try ridge, and a memorizer that copies the nearest training row's target.</slide>
 
 
 # %%
@@ -711,7 +711,7 @@ explore(
 #
 # </details>
 #
-# <slide>**Shuffled visits make CV choose too small a λ**, because the leak favours models that can memorize. The report is too good at every $p$. The model itself suffers most where the penalty was most needed, with about as many features as patients. Hold out whatever will be new in use: a patient, a school, a machine.</slide>
+# <slide>**Shuffled visits make CV choose too small a λ**, because the leak favours models that can memorize. Hold out whatever will be new in use: a patient, a school, a machine.</slide> <slide lead>The report is too good at every $p$. The model itself suffers most where the penalty was most needed, with about as many features as patients.</slide>
 
 
 # %% tags=["figure"]
@@ -770,7 +770,7 @@ tables = {
 }
 
 # %% [markdown]
-# <slide more>We score each at its best λ, in two ways. `TimeSeriesSplit` makes **forward** folds: it trains only on the past, and holds out the stretch that follows, here 30 days.</slide>
+# <slide more>We score each on shuffled folds, and on **forward** folds, which train only on the past and hold out the next 30 days.</slide> `TimeSeriesSplit` makes them, and each table gets its best λ.
 
 
 # %%
