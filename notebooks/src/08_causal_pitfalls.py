@@ -74,7 +74,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>The predictions are close to the noise floor, and the promised benefit is double the real one. Nothing leaked and nothing overfitted. Stranger still, a method that is famous for shrinking weights has *inflated* that of tutoring.</slide>
+# <slide more>The predictions are close to the noise floor, and the promised benefit is double the real one. Nothing leaked and nothing overfitted. Stranger still, a method famous for shrinking has *inflated* the weight of tutoring.</slide>
 
 # %% tags=["claim"]
 assert round(analyst.coef_[0] / effect) == 2
@@ -285,7 +285,7 @@ explore(
 #
 # </details>
 #
-# <slide>The right answer comes from offering family alone, the second *worst* predictor. The best one has the prize, and says that tutoring does harm. **The lasso keeps mediators and colliders**, because they carry real information about the score.</slide>
+# <slide>Offering family alone gets θ right, yet predicts second *worst*. Offering the prize too predicts best, and at small λ says that tutoring does harm. **The lasso keeps mediators and colliders**, because they carry real information about the score.</slide>
 #
 # <slide>So **identify first**: decide, from how the data arose, which columns would give the effect if you had unlimited rows. They are the **controls**. Nothing that the treatment can influence belongs among them. Being recorded before the treatment is a good sign, though an early column can still be a collider of two unseen causes.</slide>
 
@@ -304,7 +304,7 @@ for trial in range(5):
 #
 # ### A confounder shrunk away
 #
-# <slide lead>The district's analyst had the right controls, with all five family columns, the confounders, in the table. But being in the table is not being in the model.</slide> We follow the whole lasso path.
+# <slide lead>Back in the district, the analyst had the right controls: the five family columns, which are the confounders, were all in the table. But being in the table is not being in the model.</slide> We follow the whole lasso path.
 
 # %%
 district_path = path(table, y, lams, l1_ratio=1)
@@ -548,11 +548,11 @@ assert np.isclose(adjusted(X, a, y, False)[1], np.linalg.norm(solver[0]) * squar
 # %% [markdown]
 # ### Regularize second
 #
-# <slide>With 400 pupils and 100 controls, least squares is a sound way out. In a district with 200 of each it has no unique answer. The tempting plan is **single selection**: run a lasso on $a$ and the controls, then refit on $a$ and the controls that it kept. But refitting cannot bring back a column that was dropped.</slide>
+# <slide>With 400 pupils and 100 controls, least squares is a sound way to avoid regularization bias. In a district with 200 of each it has no unique answer. The tempting plan is **single selection**: let a lasso predict $y$ from $a$ and the controls, then refit on $a$ and the controls that it kept. But refitting cannot bring back a column that was dropped.</slide>
 #
 # <slide>Omitted-variable bias is a product of two links, and single selection looks at only one. **Double selection** runs one lasso to predict $y$ from the controls and another to predict $a$, and adjusts for every column that *either* keeps. A column now escapes only if both its links are weak, and the product of two small numbers is very small.</slide>
 #
-# <slide>What λ should these lassos use? A useless column's pull, its covariance with the residual, is noise of size $\sigma/\sqrt n$, and the largest of $p$ such pulls is roughly $\sigma\sqrt{2\log p\,/\,n}$. A λ at this *noise level* keeps most useless columns out.</slide> Here σ is 1.
+# <slide>What λ should these lassos use? A useless column's pull, its covariance with the residual, is noise of size $\sigma/\sqrt n$, and the largest of $p$ such pulls is roughly $\sigma\sqrt{2\log p\,/\,n}$. A λ at this *noise level* keeps most useless columns out.</slide> Here σ is 1. <slide lead>We try both methods on districts of 200 pupils and 200 controls.</slide>
 
 
 # %%
@@ -686,7 +686,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>**A product of errors is small only if the errors are.** The plain lassos for $a$ and $y$ both shrink each family weight by about λ, so their errors point the same way and the product is about $5\lambda^2$. Cross-validation picks a smaller λ and more than halves the bias, but it aims at prediction, and coverage still falls short.</slide> With 400 pupils and 100 controls it would come close. <slide more>The refit does best here because a few strong columns are easy to find.</slide>
+# <slide>**A product of errors is small only if the errors are.** The plain lassos for $a$ and $y$ both shrink the family weights, so their errors point the same way.</slide> Each weight loses about λ, which makes the product about $5\lambda^2$. <slide more>Cross-validation picks a smaller λ and more than halves the bias, but it aims at prediction, and coverage still falls short.</slide> With 400 pupils and 100 controls it would come close. <slide more>The refit does best here because a few strong columns are easy to find.</slide>
 
 # %% tags=["claim"]
 other = {k: race(partial(double_ml, predict=f), 400, 100, 1, 100) for k, f in predictors.items()}
@@ -863,7 +863,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>Reading the effect off the lasso loses over half of what adjusting gained, this time by plain shrinkage of the treatment's weight. Double selection and DML recover it. But **least squares does as well**, with as short an interval, and so does single selection. With 15 people to a column and weak confounding, there was little for the new methods to repair. They earn their keep when $p$ nears $n$.</slide>
+# <slide>Reading the effect off the lasso loses over half of what adjusting gained.</slide> This time the cause is plain shrinkage of the treatment's weight. <slide more>Double selection and DML recover the effect. But **least squares does as well**, with as short an interval, and so does single selection. With 15 people to a column and weak confounding, there was little for the new methods to repair. They earn their keep when $p$ nears $n$.</slide>
 #
 # <slide lead>Can we trust the intervals? Make *replicas* of the study: keep these people, plant an effect of 3.46, and draw new quitters and new noise, each person's residual with a random sign.</slide>
 
@@ -885,7 +885,7 @@ replicas = [in_kilograms(double_selection, *replica(rng)) for _ in range(100)]
 print(f"double selection covers in {covers(replicas, 3.46).mean():.0%} of {len(replicas)} replicas")
 
 # %% [markdown]
-# <slide more>The other three intervals cover about as often. But replicas have no hidden confounder, by construction. If illness made some people both quit and lose weight, all four are wrong together.</slide>
+# <slide more>Least squares, single selection and DML cover about as often. But replicas have no hidden confounder, by construction. If illness made some people both quit and lose weight, all four are wrong together.</slide>
 
 # %% tags=["claim", "identity"]
 assert np.allclose(adjusted(textbook, quit_smoking, gain, False), [3.4626, 0.4385], atol=1e-4)
