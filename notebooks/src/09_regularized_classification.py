@@ -114,7 +114,9 @@ for shuffle, size in enumerate([50, 100, 150]):
 #
 # <slide>scikit-learn's `LogisticRegression` minimizes $C\sum_i \text{loss}_i + \text{penalty}$. Divide by $Cn$ and compare: **$C = 1/(n\lambda)$**. A small $C$ is a strong penalty. The default is $C = 1$, so many people regularize without knowing it, by an amount that depends on their units.</slide>
 #
-# The names of the arguments change between versions. <slide more>From 1.10, scikit-learn prefers `alpha` $= n\lambda$ to `C`.</slide> Before 1.8, it ignores `l1_ratio=1` and fits L2, unless you also set `penalty`. So we always build the model through `sklearn_args`, which gives your version what it needs.
+# The names of the arguments change between versions. <slide more>From version 1.10, scikit-learn prefers `alpha` $= n\lambda$ to `C`.</slide> Before 1.8, it ignores `l1_ratio=1` and fits L2, unless you also set `penalty`. So we always build the model through `sklearn_args`, which gives your version what it needs.
+#
+# <slide lead>We walk downhill on the 100 tumours again, now with an L2 penalty of λ = 0.02.</slide>
 
 # %%
 from sklearn.linear_model import LogisticRegression
@@ -133,7 +135,7 @@ print("scikit-learn's:   ", theirs.coef_[0, :4].round(2))
 print(f"held-out log loss: {log_loss(diagnosis[100:], with_ones[100:] @ ours):.2f}")
 
 # %% [markdown]
-# <slide more>With λ = 0.02, descent on the tumours settles, on scikit-learn's answer, and the held-out loss is about a third of what it was.</slide> For an L1 part, `sklearn_args` asks for the solver `saga`, which needs standardized columns to converge in reasonable time, and can stop with the wrong intercept if the penalty zeroes every weight. The quicker `liblinear` would penalize the intercept too.
+# <slide more>This time the weights settle, on scikit-learn's answer, and the held-out loss is about a third of what it was.</slide> For an L1 part, `sklearn_args` asks for the solver `saga`, which needs standardized columns to converge in reasonable time, and can stop with the wrong intercept if the penalty zeroes every weight. The quicker `liblinear` would penalize the intercept too.
 
 # %% tags=["claim"]
 assert np.allclose(ours, np.r_[theirs.intercept_, theirs.coef_[0]], atol=1e-3)
@@ -297,7 +299,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# <slide>The curve is closest to the diagonal at the bottom of the log loss, near λ = 0.068. With less penalty it is too flat, and with more too steep.</slide> The error rate is almost level throughout.
+# <slide>The reliability curve is closest to the diagonal at the bottom of the log loss, near λ = 0.068. With less penalty it is too flat, and with more too steep.</slide> The error rate is almost level throughout.
 #
 # </details>
 #
@@ -370,7 +372,7 @@ assert abs(crossing - np.argmin([log_loss(y_many, z) for z in new_scores.values(
 # %% [markdown]
 # ### When more rows arrive
 #
-# <slide>You tuned λ on a pilot study, and now have many more rows. Should you keep λ, or keep $C$, which lets λ fade as $1/n$, or something between? We try three rules, on a truth in which 5 of 100 features matter. Each penalty starts from its best λ for the pilot's rows. Plotting the loss against the number of rows gives a **learning curve**.</slide>
+# <slide>You tuned λ on a pilot study, and now have many more rows. Should you keep λ, or keep $C$, which lets λ fade as $1/n$, or something between? We try three rules, on a truth in which 5 of 100 features matter. L2 and L1 each start from their own best λ for the pilot. Plotting the loss against the number of rows gives a **learning curve**.</slide>
 
 # %%
 sparse, sizes = np.repeat([1.0, 0], [5, 95]), n * 2 ** np.arange(6)
@@ -573,7 +575,7 @@ explore(
 )
 
 # %% [markdown]
-# **Try this.** Choose L1, raise λ until all the noise has gone, and see what is left. Then switch to the elastic net.
+# **Try this.** Choose L1, raise λ to 0.03, and see what is left once the noise has gone. Then switch to the elastic net.
 #
 # <details><summary>What you should see</summary>
 #
@@ -581,7 +583,7 @@ explore(
 #
 # </details>
 #
-# <slide more>**L1 finds a short list that suffices, which need not be the list that made the data.** The first eight columns span only four dimensions, so many weight vectors give identical scores. L1 takes the cheapest, and knows nothing of which columns came first.</slide> <slide lead>One data set could be a fluke, so here are the accuracy and the columns kept, averaged over ten.</slide>
+# <slide more>**L1 finds a short list that suffices, which need not be the list that made the data.**</slide> The first eight columns span only four dimensions. <slide more>With redundant columns, many weight vectors give identical scores, and L1 takes the cheapest.</slide> It knows nothing of which columns came first. <slide lead>One data set could be a fluke, so here are the accuracy and the columns kept, averaged over ten.</slide>
 
 # %% tags=["nbval-check-output"] slide="printout"
 averages = {}
@@ -711,9 +713,9 @@ explore(
 #
 # </details>
 #
-# <slide>Timid probabilities crowd around 37%, which is above the threshold, so the clinic refers more healthy patients. Do not count on that caution. If only 4% of tumours were malignant, they would crowd *below* the threshold, and the same penalty would send every cancer home.</slide>
+# <slide>Under a very strong penalty the probabilities crowd around 37%, which is above the threshold, so the clinic refers more healthy patients. Do not count on that caution. If only 4% of tumours were malignant, they would crowd *below* the threshold, and the same penalty would send every cancer home.</slide>
 #
-# <slide>**L1 wins here because measurements cost money**, not because it predicts better.</slide> <slide more lead>We commit to the cheapest model at the stated prices, refit it on the 400 tumours, and open the locked rows, once.</slide>
+# <slide>**L1 wins in our clinic because measurements cost money**, not because it predicts better.</slide> <slide more lead>We commit to the cheapest model at the stated prices, refit it on the 400 tumours, and open the locked rows, once.</slide>
 
 # %% slide="printout"
 best_penalty, best_lam = min(candidates, key=cost)
@@ -725,7 +727,7 @@ for rule_name, assumed in [("threshold 0.50", 1), ("threshold 0.09", 10)]:
     print(f"{rule_name}: {misses} missed, {alarms} needless, cost {10 * misses + alarms}")
 
 # %% [markdown]
-# The model needs about a third of the measurements. <slide>The default threshold makes far fewer mistakes in total, but misses more cancers: **the most accurate rule need not be the cheapest.** The saving here is worth little more than one missed cancer, and for some other candidates it vanishes, so a real clinic would want a far larger test. But the order of work carries over: state the costs, derive the threshold, and let them choose the penalty.</slide>
+# The model needs about a third of the measurements. <slide>The default threshold makes far fewer mistakes in total, but misses more cancers: **the most accurate rule need not be the cheapest.** The saving here is worth little more than one missed cancer, and for some other candidates it vanishes, so a real clinic would want a far larger test.</slide> But the order of work carries over: state the costs, derive the threshold, and let them choose the penalty.
 
 # %% tags=["claim"]
 assert 7 <= np.count_nonzero(chosen[-1].coef_) <= 12 and best_penalty == "L1"
