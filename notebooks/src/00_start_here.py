@@ -116,9 +116,9 @@ assert 100 < 0.001 / prices[np.abs(fits - data.sine(3 * grid)).mean(axis=1).argm
 # 2. **Is that defensible here?**
 # 3. **How was it checked** against the real aim of the analysis?
 #
-# <slide>You need Python, the basics of NumPy, vectors and matrices, and a first course in probability. The rest is built as we go.</slide>
-#
 # ## How to work
+#
+# <slide>You need Python, the basics of NumPy, vectors and matrices, and a first course in probability. The rest is built as we go.</slide>
 #
 # **Run All, then read.** A lesson has two or three parts, each one sitting of the length that it states. Its pictures are there before you run it, but a slider only comes alive once its cell has run, so Run All each time you come back. The code in view is the statistics, and is worth reading. The drawing is folded into grey lines, and longer derivations behind small triangles. Click either to open it; the lesson makes sense without.
 #
@@ -126,7 +126,7 @@ assert 100 < 0.001 / prices[np.abs(fits - data.sine(3 * grid)).mean(axis=1).argm
 #
 # **Change things.** Unfold the first code cell, change `n`, `sigma` or `seed`, and run it and the next again. Shift+Enter runs a cell, and any cell can be run again at any time. Starting the course gave you your own copy, so you can break nothing. For a fresh lesson, rename yours and start the course again. When the course has a new release, `course update` brings it in and keeps your answers.
 #
-# <slide>**Do the exercises.** Each lesson links to its own.</slide> You fill in a function, or choose a letter and write it in quotes, as `"a"`. Then you run the one-line *check* beneath it, which tries your answer on data of its own. <slide more>Each set includes a *study*, in which you make a decision on a real table and are scored on rows that you have not seen.</slide> Here is a tiny exercise, already answered, with its check written out for once. Replace `np.sum` by `np.mean`, run both cells, and see what the check makes of it. Then put it back.
+# <slide>**Do the exercises.** Each lesson links to its own set.</slide> You fill in a function, or choose a letter and write it in quotes, as `"a"`. Then you run the one-line *check* beneath it, which tries your answer on data of its own. <slide more>Every set includes a *study*, in which you make a decision on a real table and are scored on rows that you have not seen.</slide> Here is a tiny exercise, already answered, with its check written out for once. Replace `np.sum` by `np.mean`, run both cells, and see what the check makes of it. Then put it back.
 
 
 # %%
