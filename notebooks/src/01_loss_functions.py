@@ -85,7 +85,7 @@ for days in [15, 30, 100]:
 #
 # $$R(w) = \mathbb{E}\,\ell(y, x^\top w), \qquad \hat R(w) = \frac1n \sum_{i=1}^n \ell(y_i, x_i^\top w).$$
 #
-# <slide>Take one perfect thermometer, so that $y = 2x + \text{noise}$, where $x$ and the noise both have variance 1. With weight $w$ we miss by $(2-w)x + \text{noise}$. The variances of independent terms add, so the expected squared miss is $R(w) = (2-w)^2 + 1$.</slide> <slide lead>Every sample of ten days draws its own version of that parabola.</slide>
+# <slide>Take one perfect thermometer, so that $y = 2x + \text{noise}$, where $x$ and the noise both have variance 1. With weight $w$ we miss by $(2-w)x + \text{noise}$. The variances of independent terms add, so the expected squared miss is $R(w) = (2-w)^2 + 1$.</slide> <slide lead>Every sample of ten days draws its own version of the parabola $R(w)$.</slide>
 
 # %%
 slopes = np.linspace(0.5, 3.5, 200)
@@ -253,9 +253,9 @@ show(
 )
 
 # %% [markdown]
-# <slide>Think of the line as a see-saw. Its tilt answers to each point's pull *times its distance from the pivot*, and these losses cap only the pull. A point far out in $x$ sits on a long lever, and is said to have high **leverage**.</slide> It drags the line so close that its own residual looks innocent. <slide more>**A robust loss guards against a wild target, and not against a wild input.**</slide> So plot your features before you trust any loss.
+# <slide>Think of the line as a see-saw. Its tilt answers to each point's pull *times its distance from the pivot*, and the *robust* losses, absolute and Huber, cap only the pull. A point far out in $x$ sits on a long lever, and is said to have high **leverage**.</slide> It drags the line so close that its own residual looks innocent. <slide more>**A robust loss guards against a wild target, and not against a wild input.**</slide> So plot your features before you trust any loss.
 #
-# <slide>Resisting an outlier is not always right. If it is the day the pipe burst, and you are budgeting for total water use, you need the mean, bursts and all.</slide>
+# Resisting an outlier is not always right. If it is the day the pipe burst, and you are budgeting for total water use, you need the mean, bursts and all.
 #
 # scikit-learn calls fitting by absolute loss *quantile regression* at the quantile 0.5. With its penalty `alpha` turned off, it follows the wild $x$ just as our line did.
 
@@ -348,7 +348,7 @@ for q in (0.1, 0.49, 0.51, 0.9, 0.98):
 #
 # $$\hat R(w) = \frac{1}{2n}\lVert y - Xw\rVert^2, \qquad \nabla \hat R(w) = \frac1n X^\top (Xw - y).$$
 #
-# <slide>The **gradient** $\nabla\hat R$ lists the slope in each weight.</slide> Row $i$ has the loss $(x_i^\top w - y_i)^2/2$. By the chain rule, its slope in $w_j$ is that row's error $x_i^\top w - y_i$ times its feature $j$: pull times lever again. Multiplying by $X^\top/n$ averages these over the rows, for every $j$ at once. <slide more>The gradient points uphill, so **gradient descent** steps the other way, $w \leftarrow w - \eta\,\nabla\hat R(w)$, over and over, with a small **step size** $\eta$.</slide>
+# <slide more>The **gradient** $\nabla\hat R$ lists the slope in each weight.</slide> Row $i$ has the loss $(x_i^\top w - y_i)^2/2$. By the chain rule, its slope in $w_j$ is that row's error $x_i^\top w - y_i$ times its feature $j$: pull times lever again. Multiplying by $X^\top/n$ averages these over the rows, for every $j$ at once. <slide>The gradient points uphill, so **gradient descent** steps the other way, $w \leftarrow w - \eta\,\nabla\hat R(w)$, over and over, with a small **step size** $\eta$.</slide>
 
 # %% tags=["claim"]
 from itertools import product
@@ -461,7 +461,7 @@ show(
 )
 
 # %% [markdown]
-# Now we can explain the walk. <slide>Along one axis the gradient is $h_j$ times the distance from the bottom, so each step multiplies that distance by $1 - \eta h_j$. At ρ = 0.99 the eigenvalues are 1.99 and 0.01. With η = 1.1 the steep axis has the factor −1.19: every step overshoots by more than the last.</slide> <slide>To avoid such growth we need $\eta < 2/h_{\max}$, which is about 1. But then the flat axis has the factor 0.99 at best, and 30 steps cover only a quarter of the way.</slide>
+# Now we can explain the walk. <slide>Along one axis the gradient is $h_j$ times the distance from the bottom, so each step multiplies that distance by $1 - \eta h_j$. At ρ = 0.99 the eigenvalues are 1.99 and 0.01. With η = 1.1 the steep axis has the factor −1.19: every step overshoots by more than the last.</slide> <slide>To keep the overshoots from growing, the largest eigenvalue demands $\eta < 2/h_{\max}$, which is about 1. But then the flat axis has the factor 0.99 at best, and 30 steps cover only a quarter of the way.</slide>
 #
 # <slide more>**The steepest direction limits the step, and the flattest sets the pace.**</slide> Slowness is the lesser trouble, though. A flat floor means that the data hardly prefer one point on it to another.
 
@@ -480,13 +480,13 @@ for step in np.arange(1, 16) / 10:
 #
 # ### Equal loss, unequal weights
 #
-# <slide>Our new thermometers have a correlation of 0.9999, so their valley is flatter still. The data know that $w_1 + w_2$ is about 2. How the 2 is split barely changes any training prediction, so noise decides it.</slide>
+# <slide>While new, the greenhouse's thermometers have a correlation of 0.9999, so their valley is flatter still. The data know that $w_1 + w_2$ is about 2. How the 2 is split barely changes any training prediction, so noise decides it.</slide>
 #
 # <slide lead>The split matters all the same. Add jitter $\delta_j$ to each input, independent, with mean 0 and standard deviation $\sigma_x$. The prediction moves by $\delta_1 w_1 + \delta_2 w_2$, which has variance $\sigma_x^2(w_1^2 + w_2^2)$. Jitter is unrelated to the error that we had before, so the two add:</slide>
 #
 # $$\mathbb{E}\big(y - (x + \delta)^\top w\big)^2 = \mathbb{E}\big(y - x^\top w\big)^2 + \sigma_x^2\lVert w\rVert^2.$$
 #
-# <slide more>**Large weights amplify noise in the inputs.**</slide> Opposite weights cancel the temperature, which the two readings share. They cannot cancel the jitter, which is not shared. <slide lead>Let us test the formula along the valley floor, where the weights sum to 2.</slide> There its first term is just the variance of the noise in $y$, which is 1.
+# <slide more>**Large weights amplify noise in the inputs.**</slide> Opposite weights cancel the temperature, which the two readings share. They cannot cancel the jitter, which is not shared. <slide lead>Let us test this cost of jitter along the valley floor, where the weights sum to 2.</slide> There the formula's first term is just the variance of the noise in $y$, which is 1.
 
 # %%
 first = np.linspace(-26, 26, 105)
@@ -646,7 +646,7 @@ show(
 )
 
 # %% [markdown]
-# There is the valley, traced out by real data. <slide more>Nine analysts in ten would report that one kind of warmth brings riders out and the other keeps them at home. With a penalty they agree that both help.</slide> The penalty shares out credit that the data cannot divide. <slide>Ridge improves the miss on the held-out days (the root of the MSE) too, though by less than a tenth, and with 100 days it hardly would. These twins *stay* twins on the new days, so wild weights still cancel. **One pair of twins makes the weights hard to interpret, but wrecks predictions only when the twins part.**</slide> <slide>A crowd of twins is another matter. Each weight fits a little noise, so 24 new thermometers on 30 days give least squares about five times the MSE of ridge, though they never part.</slide>
+# There is the valley, traced out by real data. <slide more>With least squares, nine analysts in ten would report that one kind of warmth brings riders out and the other keeps them at home. With a penalty they agree that both help.</slide> The penalty shares out credit that the data cannot divide. <slide>Ridge also reduces the miss on the held-out days (the root of the MSE), though by less than a tenth, and with 100 days it hardly would. These twins *stay* twins on the new days, so wild weights still cancel. **One pair of twins makes the weights hard to interpret, but wrecks predictions only when the twins part.**</slide> <slide>A crowd of twins is another matter. Each weight fits a little noise, so in the greenhouse 24 new thermometers on 30 days give least squares about five times the MSE of ridge, though they never part.</slide>
 
 # %% tags=["claim"]
 assert round(np.corrcoef(warmth.T)[0, 1], 3) == 0.996
@@ -673,14 +673,14 @@ for days, p, jitter, low, high in [
 # %% [markdown]
 # ### Two meanings of "small"
 #
-# <slide lead>Ridge measures size by $\lVert w\rVert^2 = \sum_j w_j^2$, the square of the ordinary length or **L2 norm**. The other common measure is the **L1 norm**, $\lVert w\rVert_1 = \sum_j \lvert w_j\rvert$.</slide> <slide lead>Here is what each charges for three ways to weight four features.</slide>
+# <slide>Ridge measures size by $\lVert w\rVert^2 = \sum_j w_j^2$, the square of the ordinary length or **L2 norm**. The other common measure is the **L1 norm**, $\lVert w\rVert_1 = \sum_j \lvert w_j\rvert$.</slide> <slide lead>Here is what each measure charges for three ways to weight four features.</slide>
 
 # %% slide="printout"
 for w in np.array([[1, 1, 1, 1], [4, 0, 0, 0], [2, 0, 0, 0]]):
     print(f"w = {w}   L1: {np.abs(w).sum()}   squared L2: {w @ w:2}")
 
 # %% [markdown]
-# <slide more>The first two have the same total. Squared L2 charges four times as much for putting it on one feature, and L1 does not care.</slide> L2 charges the first and third alike, while L1 charges half as much for the concentrated one. <slide>**Squared L2 expects many small effects, and L1 is at ease with a few large ones.** For twin thermometers, spreading is just what we want, because averaging them reduces the jitter. Lesson 04 is about the problems where it is not.</slide>
+# <slide more>The first two have the same total. Squared L2 charges four times as much for putting it on one feature, and L1 does not care. L2 charges the first and third alike, while L1 charges half as much for the concentrated one.</slide> <slide>**Squared L2 expects many small effects, and L1 is at ease with a few large ones.** For twin thermometers, spreading the weight is just what we want, because averaging them reduces the jitter. Lesson 04 is about the problems where it is not.</slide>
 #
 # ## Summary
 #
