@@ -282,7 +282,7 @@ least = [np.mean((np.sin(np.outer(frequencies, a)) - b) ** 2, axis=1).min() for 
 assert np.median(least) < 0.003
 
 # %% [markdown]
-# <slide>One parameter, a nearly perfect fit, and nothing learned. In the next lesson we meet the reverse: a model with many parameters, held so firmly that it behaves like one with few. **What counts is how much the fit responds to the noise**, so let us measure that directly.</slide>
+# <slide>One parameter, a nearly perfect fit, and nothing learned.</slide> In the next lesson we meet the reverse: a model with many parameters, held so firmly that it behaves like one with few. <slide more>**What counts is how much the fit responds to the noise**, so let us measure that directly.</slide>
 #
 # ## Part 2 · Bias, variance and noise
 #
@@ -325,7 +325,7 @@ show(
 #
 # $$y - \hat f(x) = \underbrace{\varepsilon}_{\text{new noise}} + \underbrace{f(x) - \bar f(x)}_{\text{a constant}} + \underbrace{\bar f(x) - \hat f(x)}_{\text{this sample's luck}}.$$
 #
-# <slide>Square the sum of the three steps, and average over both the training sample and the new noise. We get the three squares, and the products of each pair of steps. The first and third steps average zero, so their products with the constant do too. They are also independent, since the new noise was not in the training sample, so their own product averages zero.</slide> <slide lead>Only the squares remain:</slide>
+# <slide>Square the sum of the three steps, and average over both the training sample and the new noise. We get the three squares, and the products of each pair of steps. The new noise and the sample's luck average zero, so their products with the constant do too. They are also independent, since that noise was not in the training sample, so their own product averages zero.</slide> <slide lead>Only the squares remain:</slide>
 #
 # $$\mathbb{E}\big(y - \hat f(x)\big)^2 = \underbrace{\sigma^2}_{\text{noise}} + \underbrace{\big(\bar f(x) - f(x)\big)^2}_{\text{bias}^2} + \underbrace{\mathbb{E}\big(\hat f(x) - \bar f(x)\big)^2}_{\text{variance}}.$$
 #
@@ -410,7 +410,7 @@ explore(
 #
 # </details>
 #
-# <slide>**More data shrink the variance of these fits, and more flexibility shrinks their bias.** The variance is worst at the ends, where points have neighbours on one side only. With random places it can be millions of times larger, so *where* you measure matters as well as how often.</slide>
+# <slide>**More data shrink the variance of these fits, and more flexibility shrinks their bias.** The variance is worst at the ends, where points have neighbours on one side only. At degree 14, random places can make it millions of times larger, so *where* you measure matters as well as how often.</slide>
 
 # %% tags=["claim"]
 wild = []
@@ -439,7 +439,7 @@ assert worst.max() > worst.sum() / 2 and np.median(wild) > 1e6 and max(wild) > 1
 # %% [markdown]
 # ### The trade-off
 #
-# <slide lead>Average the parts over $x$, and we can see what the U of the test error is made of.</slide>
+# <slide lead>Test error falls and then rises with the degree. To see why, average bias² and variance over $x$.</slide>
 
 
 # %%
@@ -475,7 +475,7 @@ show(
 #
 # $$\text{variance} = \sigma^2\,\frac{p + 1}{n}.$$
 #
-# <slide more>Between those places it can be much more, which is why the curve for 15 points bends upward.</slide>
+# <slide more>Between those places it can be much more, which is why the variance for 15 points curves upward with the degree.</slide>
 #
 # <details><summary>Derivation: the price of a weight</summary>
 #
@@ -555,7 +555,7 @@ show(
 # %% [markdown]
 # <slide>**For least squares with more rows than weights, the gap between the curves is the sign of variance, and the level at which they meet is bias² plus noise.** With BMI alone they met long ago, so more patients would be wasted on that model: it needs more features. With 65 features the gap is wide and still closing: that model needs more patients, or restraint.</slide>
 #
-# <slide>A learning curve cannot separate bias from noise, though. We only know that BMI's level is not the noise floor because the model with ten features gets under it.</slide>
+# <slide>A learning curve cannot separate bias from noise, though. We only know that the BMI model's level is not the noise floor because the model with ten features gets under it.</slide>
 
 # %% tags=["claim"]
 for splits in [range(40), range(40, 80), range(80, 120)]:
@@ -571,7 +571,7 @@ for splits in [range(40), range(40, 80), range(80, 120)]:
 #
 # <slide>"A gap means variance" is often quoted as a law, and it has two limits. First, the held-out rows must be drawn like the training rows, as our patients were. A polynomial on equally spaced points is tested *between* them, and if the truth has a step or a sharp peak, much of its error there can be bias.</slide>
 #
-# <slide>Second, there must be more rows than weights. Take lesson 01's ridge regression with 50 rows and 200 features, each of which has a small true effect. We measure its parts as before, and set it beside a polynomial that overfits.</slide>
+# <slide>Second, there must be more rows than weights. Take lesson 01's ridge regression with 50 rows and 200 features, each of which has a small true effect. We measure its bias and variance as before, and set it beside a polynomial that overfits.</slide>
 
 
 # %%
