@@ -98,7 +98,7 @@ print("scikit-learn's:", theirs.coef_.round(3))
 #
 # <slide>Instead of charging for size we could ration it: minimize the loss subject to $\lVert w\rVert \le B$. With two weights, the allowed region is a disc, and the contours of the loss are ellipses around the least-squares fit. Let an ellipse grow until it first touches the disc. That point is the answer.</slide>
 #
-# <slide>Every ridge solution is such a point. Take $\hat w$ for some λ, and draw the disc through it, with $B = \lVert\hat w\rVert$. A point in that disc pays no more penalty than $\hat w$. If it also had a smaller loss, its objective would be below the minimum, which cannot be. So $\hat w$ has the least loss in its disc: every price λ corresponds to a budget $B$.</slide>
+# <slide more>Every ridge solution is such a point, so every price λ corresponds to a budget $B$.</slide> To see why, take $\hat w$ for some λ, and draw the disc through it, with $B = \lVert\hat w\rVert$. A point in that disc pays no more penalty than $\hat w$. If it also had a smaller loss, its objective would be below the minimum, which cannot be. So $\hat w$ has the least loss in its disc.
 #
 # <slide lead>Take two standardized features with correlation ρ.</slide> We need no data, only lesson 01's curvature $H = X^\top X/n$ and the least-squares weights $w_\text{free}$. These solve $Hw_\text{free} = X^\top y/n$, so the closed form becomes $(H + \lambda I)^{-1}Hw_\text{free}$.
 
@@ -228,7 +228,7 @@ assert spread[-1] > 0.8 * spread.sum()
 # %% [markdown]
 # <slide>Raise all six weights together, along $v_1$, and the fit swings by millions of jobs. Take weight from GNP and give it to year and population, along $v_6$, and the fit moves a hundred times less, because those series are so nearly the same. That is the valley along which the opening estimates were strewn.</slide>
 #
-# <slide lead>In the directions $v_j$, the closed form falls apart into one small problem for each $j$. It takes three steps.</slide>
+# <slide lead>In the directions $v_j$, the closed form $(X^\top X + n\lambda I)^{-1}X^\top y$ falls apart into one small problem for each $j$. It takes three steps.</slide>
 #
 # 1. Because the $u_j$ are perpendicular and of length 1, $X^\top X = \sum_j d_j^2\, v_j v_j^\top$. That is, $X^\top X$ stretches direction $v_j$ by $d_j^2$, and the curvature $H = X^\top X/n$ has eigenvalues $h_j = d_j^2/n$.
 # 2. Adding $n\lambda I$ lifts every stretch to $d_j^2 + n\lambda$. The inverse undoes it, by dividing by that number.
@@ -289,7 +289,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) One half. <slide lead>Dividing the factor's top and bottom by $n$ gives $s_j = h_j/(h_j + \lambda)$, so a direction is halved when λ equals its eigenvalue.</slide> (2) Ridge keeps 20% of the fifth direction and 4% of the sixth. These two are what least squares had blown up.
+# (1) One half. <slide lead>In terms of the eigenvalues, the shrinkage factor is $s_j = h_j/(h_j + \lambda)$, so a direction is halved when λ equals its eigenvalue.</slide> (2) Ridge keeps 20% of the fifth direction and 4% of the sixth. These two are what least squares had blown up.
 #
 # </details>
 
@@ -307,9 +307,9 @@ ax.set(
 show(fig, "Six S-shaped curves fall from 1 to 0 in turn, each passing one half at its eigenvalue.")
 
 # %% [markdown]
-# <slide>The factors fall one after another, each as λ passes its eigenvalue. That is why λ is explored on a log scale, and it answers the opening question: **ridge keeps the directions that the data measure well, and drops those that they measure badly.**</slide>
+# <slide>The factors fall one after another, each as λ passes its eigenvalue, which is why λ is explored on a log scale. That answers the opening question. **Ridge keeps the directions that the data measure well, and drops those that they measure badly.**</slide>
 #
-# <slide>A calmer answer is not thereby a true one. These 16 years can hardly tell the effect of GNP from the passing of time, and ridge has settled the matter by assumption: series that move together share the credit.</slide> <slide>At λ = 0.01 ridge even predicts the left-out years worse than least squares does, and a well-chosen λ gains only 5%. The collinear series move together in those years too, so wild weights cancel and do little harm.</slide>
+# <slide>A calmer answer is not thereby a true one. Longley's 16 years can hardly tell the effect of GNP from the passing of time, and ridge has settled the matter by assumption: series that move together share the credit.</slide> <slide>At λ = 0.01 ridge even predicts the left-out years worse than least squares does, and a well-chosen λ gains only 5%. The collinear series move together in those years too, so wild weights cancel and do little harm.</slide>
 
 # %% tags=["claim"]
 factors = shrinkage(d, len(y), 0.01)
@@ -477,7 +477,7 @@ for rows, p, noise in [(30, 20, 1), (60, 40, 0.5), (15, 8, 1)]:
 # %% [markdown]
 # ### On real spectra
 #
-# Real data come with no truth, but we can hold some rows out. <slide>The Tecator table has 193 samples of meat, each with its fat content and its absorbance at 100 neighbouring wavelengths of infrared light. Neighbouring columns are near copies of each other, so the table has many tiny $d_j$. We fit on 120 random rows, test on the others, and repeat for 20 splits.</slide> <slide>The copies stay copies on new rows, as Longley's did. But with nearly as many weights as rows, the faintest directions are those that the *training* rows happened to miss, and new rows feel them far more.</slide>
+# Real data come with no truth, but we can hold some rows out. <slide>The Tecator table has 193 samples of meat, each with its fat content and its absorbance at 100 neighbouring wavelengths of infrared light. Neighbouring columns are near copies of each other, so the table has many tiny $d_j$. We fit on 120 random rows, test on the others, and repeat for 20 splits.</slide> <slide>Those near copies stay copies on new rows, as Longley's did. But with nearly as many weights as rows, the faintest directions are those that the *training* rows happened to miss, and new rows feel them far more.</slide>
 
 # %%
 spectra, fat = (table.to_numpy() for table in data.tecator())
@@ -512,7 +512,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>The "typical miss" is the root of the mean squared error. Its valley is wide, so λ need only be right to within a power of ten.</slide> <slide>The valley lies at a tiny λ, because fat shows in small differences between wavelengths, which a larger λ would erase along with the noise.</slide> And as before, the gain fades as rows are added. <slide more>We found the bottom by looking at the test rows, which flatters it a little; lesson 07 shows how to choose λ honestly.</slide>
+# <slide more>The "typical miss" is the root of the mean squared error. Its valley is wide, so λ need only be right to within a power of ten.</slide> <slide>The best λ is tiny, because fat shows in small differences between wavelengths, which a larger λ would erase along with the noise.</slide> And as before, the gain fades as rows are added. <slide more>We found the best λ by looking at the test rows, which flatters it a little; lesson 07 shows how to choose λ honestly.</slide>
 
 # %% tags=["claim"]
 gains = []
@@ -622,7 +622,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>Without a penalty the basis makes no difference. With one, each does about as well at its own best λ; the one with the huge weights is even a little ahead. But the λ that suits powers of $2x - 1$ is far too strong for powers of $x$.</slide> <slide>So "large weights are implausible" is not a law of nature. It is a claim about your features, and **a value of λ does not carry over** from one unit or basis to another.</slide>
+# <slide>Without a penalty the basis makes no difference. With a penalty, each basis does about as well at its own best λ; the one with the huge weights is even a little ahead. But the λ that suits powers of $2x - 1$ is far too strong for powers of $x$.</slide> <slide>So "large weights are implausible" is not a law of nature. It is a claim about your features, and **a value of λ does not carry over** from one unit or basis to another.</slide>
 
 # %% tags=["claim"]
 for rows in [15, 40, 200]:
