@@ -54,7 +54,7 @@ show(
 print(f"Before the machine arrived, ridge missed by {clinic('ridge', junk=0)[1]:.0f}")
 
 # %% [markdown]
-# <slide more>The machine has made ridge much worse. Its only way to quieten 190 useless weights is to shrink the useful ones too. The lasso wins back most of the loss by giving over nine in ten of the junk columns a weight of *exactly* zero.</slide> <slide lead>A weight vector that is mostly zeros is called **sparse**. The lasso differs from ridge only in its penalty, which is the L1 norm:</slide>
+# <slide more>The machine has made ridge much worse. Its only way to quieten 190 useless weights is to shrink the useful ones too. The lasso undoes most of the damage by giving over nine in ten of the junk columns a weight of *exactly* zero.</slide> <slide lead>A weight vector that is mostly zeros is called **sparse**. The lasso differs from ridge only in its penalty, which is the L1 norm:</slide>
 #
 # $$\frac{1}{2n}\lVert y - b - Xw\rVert^2 + \lambda\lVert w\rVert_1.$$
 
@@ -88,7 +88,7 @@ def two_weights(w_free, rho, lam, penalty):
 
 
 # %% [markdown]
-# **Predict.** Slide the least-squares point, a star, down. On the disc, the touching point crosses $w_2 = 0$ just as the star does. When will it get there on the diamond, and what will it do next?
+# **Predict.** The star is the least-squares point. Slide it down. On the disc, the touching point crosses $w_2 = 0$ just as the star does. When will the diamond's touching point get there, and what will it do next?
 
 # %% tags=["figure"]
 # Explorer: the contour of the loss that touches a disc, and the one that touches a diamond.
@@ -131,11 +131,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) From −λ to λ. (2) At ρ = 0.4 the lasso leaves the corner. Whether a feature is dropped depends on its neighbours too.
+# (1) <slide>At ρ = 0, the lasso's $w_2$ is zero for least-squares values from −λ to λ.</slide> (2) At ρ = 0.4 the lasso leaves the corner. Whether a feature is dropped depends on its neighbours too.
 #
 # </details>
 #
-# <slide>A contour must arrive at just the right angle to touch a disc on the axis, but a corner accepts a whole fan of angles. **A whole range of least-squares fits gives a lasso weight of exactly zero.** Noise moves the least-squares point at random, so a range means a positive *probability*.</slide> <slide lead>We draw 1,000 samples of 50 rows, with true weights (1, 0), and count the zeros at λ = 0.2.</slide> `path` fits a whole stack of samples at once.
+# <slide more>A contour must arrive at just the right angle to touch a disc on the axis, but a corner accepts a whole fan of angles. **A whole range of least-squares fits gives a lasso weight of exactly zero.**</slide> <slide lead>Noise moves the least-squares point at random, so a range means a positive *probability*. We draw 1,000 samples of 50 rows, with true weights (1, 0), and count the zeros at λ = 0.2.</slide> `path` fits a whole stack of samples at once.
 
 
 # %% tags=["claim"]
@@ -182,7 +182,7 @@ assert clouds["ridge"].all()
 #
 # $$\tfrac12 (w - z)^2 + \lambda\lvert w\rvert.$$
 #
-# <slide>We cannot just set the derivative to zero, because $\lvert w\rvert$ has none at 0. But any line through that corner with a slope between −1 and 1 stays below the graph. Such a slope is a **subgradient**. Away from the corner there is only one, the sign of $w$.</slide> <slide lead>A point is a minimum exactly when a *flat* line through it stays below the objective, so we need $w - z + \lambda \cdot \text{slope} = 0$ for one of these slopes:</slide>
+# <slide>We cannot just set the derivative to zero, because $\lvert w\rvert$ has a corner at 0. But any line through that corner with a slope between −1 and 1 stays below the graph. Such a slope is a **subgradient**. Away from the corner there is only one, the sign of $w$.</slide> <slide lead>A point is a minimum exactly when a *flat* line through it stays below the objective, so we need $w - z + \lambda \cdot \text{slope} = 0$ for some subgradient as the slope:</slide>
 #
 # - $w > 0$ has slope 1, so $w = z - \lambda$. That is positive only if $z > \lambda$.
 # - $w < 0$ has slope −1, so $w = z + \lambda$. That is negative only if $z < -\lambda$.
@@ -311,7 +311,7 @@ from lessonlib.algorithms import ista
 # %% [markdown]
 # ### One weight at a time
 #
-# <slide>Or freeze all weights but $w_j$. What the others leave unexplained is a target for one feature, so the best $w_j$ is a soft threshold, divided by the column's mean square if that is not 1. **Coordinate descent** does this for each feature in turn, and one round is a **sweep**. It needs no step size, and it is what scikit-learn's `Lasso` runs.</slide>
+# <slide>Another way is to freeze all weights but $w_j$. What the others leave unexplained is a target for one feature, so the best $w_j$ is a soft threshold, divided by the column's mean square if that is not 1. **Coordinate descent** does this for each feature in turn, and one round is a **sweep**. It needs no step size, and it is what scikit-learn's `Lasso` runs.</slide>
 
 # %% tags=["inline"]
 from lessonlib.algorithms import coordinate_descent
@@ -373,7 +373,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>On the polynomial, after 1,000 rounds, neither solver has covered a fifth of the distance: the valley is so flat that each move is tiny. Even the zeros are wrong, for ISTA has 12 non-zero weights where the answer has 8. **An unconverged solver can report the wrong features**, so take scikit-learn's `ConvergenceWarning` seriously.</slide> Our `fit` and `path` avoid the crawl by finding which weights are non-zero, and then solving the optimality conditions as linear equations.
+# <slide>On the polynomial, after 1,000 rounds, neither solver has covered a fifth of the distance to the answer: the valley is so flat that each move is tiny. Even the zeros are wrong, for ISTA has 12 non-zero weights where the answer has 8. **An unconverged solver can report the wrong features**, so take scikit-learn's `ConvergenceWarning` seriously.</slide> Our `fit` and `path` avoid the crawl by finding which weights are non-zero, and then solving the optimality conditions as linear equations.
 
 # %% tags=["claim"]
 (safe, bold, sweeps), (slow, wild, slow_sweeps) = races
@@ -391,7 +391,7 @@ for draw_seed in range(5):
 # %% [markdown]
 # ### The path
 #
-# <slide>Start at $\lambda_{\max}$ and lower λ. The feature with the strongest pull joins first, and each of the others when its pull reaches the threshold. Read the patients' path from the right.</slide>
+# <slide>Start at $\lambda_{\max}$ and lower λ. The feature with the strongest pull joins first, and each of the others when its pull reaches the threshold. So we read the patients' path from right to left.</slide>
 
 # %% tags=["nbval-check-output"]
 path_lams = np.geomspace(50, 0.02, 400)
@@ -597,7 +597,7 @@ explore(
 #
 # </details>
 #
-# <slide>The peaks of variance at the ends collapse first, almost for free, and only then does bias appear. Ridge makes the same trade, but **equal λ does not mean equal strength**, so methods must be compared each at its own best λ.</slide> <slide lead>To find the best λ, average noise, bias² and variance over $x$.</slide>
+# <slide>The peaks of variance at the ends collapse first, almost for free, and only then does bias appear. Ridge makes the same trade, but **equal λ does not mean equal strength**, so methods must be compared each at its own best λ.</slide> <slide lead>To find the best λ, we total noise, bias² and variance, and average over $x$.</slide>
 
 # %% tags=["claim"]
 for rows, noise in [(15, 0.3), (15, 0.15), (30, 0.3)]:
@@ -665,7 +665,7 @@ explore(
 #
 # </details>
 #
-# <slide>**The best λ rises with noise and falls with data**, since the threshold has to stand up to the pull of pure noise, whose size is proportional to $\sigma/\sqrt n$. On this sine, ridge and the lasso end up within a tenth of each other.</slide>
+# <slide>**The best λ rises with noise and falls with data**, since the threshold has to stand up to the pull of pure noise, whose size is proportional to $\sigma/\sqrt n$. On this sine, ridge and the lasso end up within 10% of each other.</slide>
 
 
 # %% tags=["claim"]
@@ -752,7 +752,7 @@ for world in [(0, 1), (0.2, 1), (0.2, -1), (0.5, 1)]:
 # %% [markdown]
 # ### Twins
 #
-# <slide>A short list of features invites a story. Before telling one, try the lasso on two correlated features that *both* have a true weight of 1.</slide>
+# <slide>A short list of features invites a story. Before telling one, try the lasso on *twins*: two features with correlation ρ that *both* have a true weight of 1.</slide>
 
 
 # %%
@@ -845,7 +845,7 @@ for rows, noise in [(50, 1), (500, 1), (20, 0.5)]:
 # %% [markdown]
 # ### What a zero does not say
 #
-# <slide lead>At λ = 5 the lasso gave `s4`, a cholesterol ratio, a weight of zero. Suppose that the clinic had never measured `s3` and `s5`.</slide>
+# <slide lead>On the 442 patients at λ = 5, the lasso gave `s4`, a cholesterol ratio, a weight of zero. Suppose that nobody had measured `s3` and `s5`.</slide>
 
 # %% tags=["nbval-check-output"] slide="printout"
 print(f"correlation of s4 with progression: {patients.s4.corr(progression):.2f}")
