@@ -5,7 +5,7 @@
 #
 # <slide>Four clients each bring a table of 60 rows and 72 columns. We call them mysteries A to D. The columns come in a fixed order and in twelve groups of six, though no client knows whether either fact matters. More columns than rows: most of us would reach for the lasso, and choose λ by cross-validation. Let us do that carefully for all four.</slide>
 #
-# <slide lead>We fit each penalty at eleven **strengths**. For ridge the strength is λ. For the others λ is the strength times the standard deviation of $y$, so that one grid serves any unit.</slide>
+# <slide lead>We compare the lasso with the best of four penalties, each at eleven **strengths**.</slide> For ridge the strength is λ. For the others λ is the strength times the standard deviation of $y$, so that one grid serves any unit.
 
 # %%
 import numpy as np
@@ -141,7 +141,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) <slide>Total variation draws four tidy staircases.</slide> (2) <slide more>On C one penalty is far ahead of the rest. On B nothing does really well, and the runner-up is close.</slide> (3) No: the curves crowd toward the dotted line, and the winners' leads shrink.
+# (1) <slide>Total variation draws four tidy staircases.</slide> (2) <slide more>On C one penalty is far ahead of the rest. On B nothing does really well, and the runner-up is close.</slide> (3) No. <slide more>In the noisy round the curves crowd together, and the winners' leads shrink.</slide>
 #
 # </details>
 #
@@ -376,7 +376,7 @@ explore(
 #
 # </details>
 #
-# <slide more>**The features matter more than the penalty here**, as they do on most splits of these samples, though not all. So we take normalized spectra and ridge, which has no selection to explain. But its residuals form an arch, and no λ removes it: a penalty chooses among linear models, and the relation is bent.</slide>
+# <slide more>**The features matter more than the penalty here**, as they do on most splits of these samples, though not all.</slide> <slide>So we take normalized spectra and ridge, which has no selection to explain. But its residuals form an arch, and no λ removes it: a penalty chooses among linear models, and the relation is bent.</slide>
 #
 # ### 4. Mend the model
 #
@@ -619,7 +619,7 @@ print(*notes, sep="\n")
 #
 # </details>
 #
-# <slide more>We split at once, and look at how each column of the training rows was read.</slide>
+# We split at once, and look at how each column of the training rows was read.
 
 # %%
 mine.has_classes = mine.y.dtype != float or mine.y.nunique() == 2
@@ -638,7 +638,7 @@ for name, column in [*mine.X_train.items(), (mine.y.name, mine.y_train)]:
     print(f"{name:>20} {column.isna().sum():4} gaps   {read_as}")
 
 # %% [markdown]
-# Look for impossible values, and for one category spelt in two ways. <slide>Then ask three questions that no program can answer. **Would each column be known at the time of prediction?** A deposit of three months' rent predicts the rent perfectly. **Is each number a quantity?** A row number is not, and nor is −999 for "unknown". **Are the rows independent of each other?** If they repeat people or follow time, replace our random splits with the grouped or forward ones of lesson 07.</slide>
+# Look for impossible values, and for one category spelt in two ways. <slide>Of any table, ask three questions that no program can answer. **Would each column be known at the time of prediction?** A deposit of three months' rent predicts the rent perfectly. **Is each number a quantity?** A row number is not, and nor is −999 for "unknown". **Are the rows independent of each other?** If they repeat people or follow time, replace our random splits with the grouped or forward ones of lesson 07.</slide>
 #
 # <slide>A gap among numbers is **imputed**, or filled in, with the median. A text column is **one-hot coded**: it becomes one 0/1 column per category, and "missing" is a category too.</slide> We leave those columns unscaled, so that a rare category, with little evidence behind it, is shrunk the most. <slide more>Medians, scales and the list of categories are all learned from rows, so they go inside the pipeline.</slide>
 
@@ -746,11 +746,11 @@ show(
 )
 
 # %% [markdown]
-# <slide>For the flats, both curves are level on the left. With about 290 training rows and 16 columns there is little variance to remove, and "the penalty hardly mattered" is a finding to report.</slide> If your curve is still falling at either end, widen `strengths`: raw spectra need values far below 0.001.
+# <slide>For the flats, both curves are level at small strengths. With about 290 training rows and 16 columns there is little variance to remove, and "the penalty hardly mattered" is a finding to report.</slide> If your curve is still falling at either end, widen `strengths`: raw spectra need values far below 0.001.
 #
 # Make any changes now, for the next cells open the test set.
 #
-# <slide>On the test set we compare model and baseline row by row, so that rows which are hard for both do not blur the difference. The model's gains are lopsided, so their interval uses the **studentized bootstrap**: the mean plus or minus some standard errors, where resampling finds how many on each side.</slide>
+# <slide lead>On the test set we compare model and baseline row by row, so that rows which are hard for both do not blur the difference.</slide> The model's gains are lopsided, so their interval uses the **studentized bootstrap**: the mean plus or minus some standard errors, where resampling finds how many on each side.
 
 # %% tags=["claim"]
 assert round(len(mine.y_train), -1) == 290 and by_class.shape == (1, 16) and labels[-1] == "area"
@@ -792,7 +792,7 @@ else:
     print(f"RMSE {np.sqrt(ours.mean()):.6g}, against {np.sqrt(theirs.mean()):.6g}")
 
 # %% [markdown]
-# <slide more>The simulated rents have noise with a standard deviation of 110, so an RMSE near that is as good as it gets.</slide> On fresh simulated flats the interval covers the true gain 93 to 96% of the time, for each of our three targets. <slide>But no bootstrap can see errors that your test rows lack, so if rare huge ones are possible, count gross misses as in Part 2.</slide>
+# <slide more>The simulated rents have noise with a standard deviation of 110, so an RMSE near that is as good as it gets.</slide> On fresh simulated flats the interval covers the true gain 93 to 96% of the time, for each of our three targets. <slide>But a bootstrap interval cannot see errors that your test rows lack, so if rare huge ones are possible, count gross misses as in Part 2.</slide>
 #
 # <slide more>If the interval includes zero, you have not shown that the features help, however sensible the weights look.</slide> These lines are the Result paragraph of your report. The other four are yours to write.
 
