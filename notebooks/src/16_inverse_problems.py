@@ -426,7 +426,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# <slide lead>A low σ sends the discrepancy principle to a miss of over 40. Correlated noise sends GCV to the end of the grid. With no wrapping both fail, and only the L-curve beats doing nothing.</slide> But with the penalty on size, the L-curve misses by more than 25 although the model is right.
+# <slide lead>A low σ sends the discrepancy principle to a miss of over 40. Correlated noise sends GCV to the smallest λ. With no wrapping both fail, and only the L-curve beats doing nothing.</slide> But with the penalty on size, the L-curve misses by more than 25 although the model is right.
 #
 # </details>
 
@@ -445,7 +445,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>**Each rule has its own way to fail.** The discrepancy principle trusts σ, and under this much blur the residual is so flat in λ that a σ too low by a fifth moves λ by powers of ten. GCV trusts the noise to be independent: shared noise helps to predict a left-out pixel, so GCV keeps it.</slide> This is lesson 07's leak between near copies. <slide>A wrong border looks like signal to both GCV and the discrepancy principle. The L-curve survives these faults here, but nothing ties its corner to the smallest miss. With the penalty on size it does worse than no deblurring at all, and under a milder blur a wrong border can fool it too.</slide>
+# <slide>**Each rule has its own way to fail.** The discrepancy principle trusts σ, and under this much blur the residual is so flat in λ that a σ too low by a fifth moves λ by powers of ten. GCV trusts the noise to be independent: shared noise helps to predict a left-out pixel, so GCV keeps it.</slide> This is lesson 07's leak between near copies. <slide>A border that does not wrap looks like signal to both GCV and the discrepancy principle. The L-curve survives these faults here, but nothing ties its corner to the smallest miss. With the penalty on size it does worse than no deblurring at all, and under a milder blur a wrong border can fool it too.</slide>
 #
 # <slide>So compute all three rules, and when they disagree by powers of ten, suspect the model, and mend it. Our border is easily mended: tile the picture with its mirror images, so that it does wrap around, and GCV and the discrepancy principle work again.</slide> With the penalty on differences, lean toward the larger λ, for the left wall of the valley is much the steeper.
 
@@ -525,7 +525,7 @@ assert np.isclose(summaries(y, d, 1)[0, 24], miss(blur(restored), y) ** 2)
 #
 # $$\frac{1}{2n}\lVert y - Xw\rVert^2 + \lambda\lVert Dw\rVert_1.$$
 #
-# <slide more>This is a lasso on the jumps, and has no closed form.</slide> But we can solve each half. <slide lead>The **alternating direction method of multipliers** (ADMM) keeps a separate copy of the jumps, and repeats three steps until the copy agrees with the picture.</slide>
+# <slide more>This is a lasso on the jumps, and has no closed form.</slide> But we can solve each half. <slide lead>To solve this lasso, the **alternating direction method of multipliers** (ADMM) keeps a separate copy of the jumps, and repeats three steps until the copy agrees with the picture.</slide>
 #
 # 1. Fit the data, while pulling $Dw$ toward the copy. That is Tikhonov's filter with a target other than zero.
 # 2. Make a new copy by soft-thresholding the picture's jumps.
@@ -570,7 +570,7 @@ for threshold in [3, 10]:
     assert np.abs(ours - general.x[:12]).max() < 0.02
 
 # %% [markdown]
-# <slide>Now a contest, on the photograph and on a close-up of gravel. To compare the beliefs and not the tuning, each method gets its best λ, chosen with the truth.</slide>
+# <slide>Now Tikhonov's filter meets total variation, on the photograph and on a close-up of gravel. To compare the beliefs and not the tuning, each method gets its best λ, chosen with the truth.</slide>
 
 
 # %%
@@ -634,7 +634,7 @@ def sensing(n, k, draw=0, p=128):
 
 
 # %% [markdown]
-# **Predict.** There are $k = 8$ spikes, and we are not told where. As measurements are added, will L1's error fade gradually? How many will it need to be exactly right?
+# **Predict.** There are $k = 8$ non-zeros, or spikes, and we are not told where. As measurements are added, will L1's error fade gradually? How many will it need to be exactly right?
 
 # %% tags=["figure"]
 # Explorer: the two solutions that fit the measurements exactly, against the true spikes.
@@ -753,7 +753,7 @@ assert 1e-4 < abs(basis_pursuit(X, X @ w + noise[0, :60] / 50) - w).max() < 0.05
 # %% [markdown]
 # ### What a prior invents
 #
-# <slide>A sharp result looks like a sure one. To see how little it proves, take two scenes, each a single row of pixels: a flat-topped bar, and a soft hill with the same mass and spread. Blur them heavily, add noise with σ = 1, and restore each with both penalties.</slide>
+# <slide>A sharp result looks like a sure one. To see how little it proves, take two scenes, each a single row of pixels: a flat-topped bar, and a soft hill with the same mass and spread. Blur them heavily, add noise with σ = 1, and restore each with Tikhonov's filter and with total variation.</slide>
 
 # %%
 position = np.arange(-64, 64)[None]
