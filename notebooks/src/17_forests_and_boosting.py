@@ -3,7 +3,7 @@
 #
 # *Where is the λ in a model made of trees?*
 #
-# <slide>Washington's bike-share scheme wants to know how many bikes will be rented in an hour, given the clock, the calendar and the weather.</slide> <slide more>We use the **forward folds** of lesson 07: each of the last four 30-day stretches of 2011 is forecast from the hours before it.</slide> To keep things quick, and to leave room for overfitting, we limit the data. <slide more>Three models made of trees each get only 700 of those hours.</slide>
+# <slide>Washington's bike-share scheme wants to know how many bikes will be rented in an hour, given the clock, the calendar and the weather.</slide> <slide more>We use the **forward folds** of lesson 07: each of the last four 30-day stretches of 2011 is forecast from the hours before it.</slide> To keep things quick, and to leave room for overfitting, we limit the data. <slide more>Three models made of trees each learn from only 700 of those earlier hours.</slide>
 
 # %%
 import numpy as np
@@ -248,7 +248,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>On the sine, which has one column, the trees agree too well, and their mean is still jagged. With ten columns, on the right, the measured dots follow the formula's lines: averaging removes most of the variance, and more still when each cut sees only two of them.</slide>
+# <slide more>On the one-column sine the trees agree too well, and their mean stays jagged. With ten columns, averaging removes most of the variance, and more still when each cut sees only two.</slide> The dots are measured, and the lines are the formula.
 
 # %% tags=["claim"]
 for measured, formula, _ in variances.values():
@@ -331,7 +331,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# <slide lead>(1) With one column a cut, the cloud tilts toward the horizontal: predictions shrink toward the mean, as under ridge. (2) In heavy noise the star moves to few columns.</slide> (3) The best error is a little lower, and offering more columns now costs little, since the leaves do the shrinking.
+# (1) The cloud tilts toward the horizontal. <slide lead>With one column a cut, predictions shrink toward the mean, as under ridge.</slide> (2) <slide more lead>In heavy noise the star, the best setting, moves to few columns.</slide> (3) The best error is a little lower, and offering more columns now costs little, since the leaves do the shrinking.
 #
 # </details>
 
@@ -584,7 +584,7 @@ assert np.mean(gaps[0]) < np.mean(gaps[0.9])
 #
 # $$\frac1{2n}\sum_{i \in g}(e_i - w_g)^2 + \frac\lambda2 w_g^2 \quad\Longrightarrow\quad \hat w_g = \frac{\sum_{i\in g} e_i}{n_g + n\lambda} = \frac{n_g}{n_g + n\lambda}\,\bar e_g.$$
 #
-# (Set the derivative, $(n_g w_g - \sum e_i)/n + \lambda w_g$, to zero.) <slide>This is lesson 03's shrinkage factor with $d_j^2 = n_g$. The libraries set $n\lambda$ as one number, the **leaf penalty**. It reads as a number of imaginary rows with residual zero, added to every leaf.</slide> Our `penalty` is the same number, and we check it on the leaves of scikit-learn's faster booster.
+# (Set the derivative, $(n_g w_g - \sum e_i)/n + \lambda w_g$, to zero.) <slide>The share $n_g/(n_g + n\lambda)$ is lesson 03's shrinkage factor with $d_j^2 = n_g$. Boosting libraries set $n\lambda$ as one number, the **leaf penalty**. It reads as a number of imaginary rows with residual zero, added to every leaf.</slide> Our `penalty` is the same number, and we check it on the leaves of scikit-learn's faster booster.
 
 # %% tags=["nbval-check-output"]
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -726,7 +726,7 @@ def ridge_miss(folds):
 print(f"Ridge misses by {ridge_miss(folds):.0f}, and in noise by {ridge_miss(noisy_folds):.0f}.")
 
 # %% [markdown]
-# <slide more>On 700 rows ridge ties with boosting on the real counts, and beats every setting in noise.</slide> <slide>**What the trees bought was not having to know the right columns.** Knowing them is a strong regularizer, and has a regularizer's bias. With $n = 2000$ rows ridge is no better on the real counts, while boosting finds what our columns left out, and pulls ahead.</slide>
+# <slide more>On 700 rows ridge ties with boosting on the real counts, and beats every setting in noise.</slide> <slide>**What the trees bought was not having to know the right columns.** Knowing them is a strong regularizer, and has a regularizer's bias. With $n = 2000$ rows ridge does no better than before on the real counts, while boosting finds what our columns left out, and pulls ahead.</slide>
 
 # %% tags=["claim"]
 for (start, added_by), rows, margin in zip(results.values(), [folds, noisy_folds], [1.05, 0.95]):
