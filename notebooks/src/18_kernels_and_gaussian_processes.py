@@ -88,7 +88,7 @@ assert (co2 - first_tries[0])[~past][11] > 20
 #
 # $$\hat w = \sum_j \frac{d_j\,(u_j^\top y)}{d_j^2 + n\lambda}\, v_j = X^\top \sum_j \frac{u_j^\top y}{d_j^2 + n\lambda}\, u_j.$$
 #
-# <slide lead>The matrix $G = XX^\top$ stretches each $u_j$ by $d_j^2$, so the sum after $X^\top$ just undoes $G + n\lambda I$.</slide> (Any part of $y$ outside the $u_j$ is erased by $X^\top$.) <slide more lead>Hence</slide>
+# <slide lead>The matrix $G = XX^\top$ stretches each $u_j$ by $d_j^2$, so dividing by $d_j^2 + n\lambda$ along each $u_j$ just undoes $G + n\lambda I$.</slide> (Any part of $y$ outside the $u_j$ is erased by $X^\top$.) <slide more lead>Hence</slide>
 #
 # $$\hat w = X^\top\beta, \qquad \beta = (G + n\lambda I)^{-1}y.$$
 #
@@ -111,13 +111,13 @@ assert np.allclose(centred.T @ dual, fit(wide, target, 0.1).coef)
 #
 # $$\hat f(x) = \sum_i \beta_i\, k(x, x_i), \qquad G_{ij} = k(x_i, x_j).$$
 #
-# <slide more>This is **kernel ridge regression**, which made both opening forecasts.</slide> Our function subtracts the mean of $y$ in place of fitting an intercept, and takes the product $n\lambda$ as one number.
+# <slide more>This is **kernel ridge regression**, which made both opening forecasts.</slide> Our function subtracts the mean of $y$ in place of fitting an intercept, and takes the product $n\lambda$ as one number. <slide more>Solving with the $n^2$ entries of $G$ takes about $n^3$ operations, which suits thousands of rows, not millions.</slide>
 #
 # <slide lead>The trick is that $k$ may have a short formula when $\phi$ is endless. Put a bell-shaped bump at every point of the line, and use each as a feature. Two inputs have a large inner product when they sit under the same bumps, and the sum over all bumps comes to</slide>
 #
 # $$k(x, x') = \exp\left(-\frac{(x - x')^2}{2\ell^2}\right).$$
 #
-# <slide>We call this the smooth kernel. Elsewhere it is the Gaussian, squared exponential or **radial basis function** (RBF) kernel. Its **length scale** $\ell$ is the distance over which the curve can change.</slide> Let us check it against plain ridge on 1,000 bumps, using lesson 02's noisy sine.
+# <slide>We call this bell-shaped $k$ the smooth kernel. Elsewhere it is the Gaussian, squared exponential or **radial basis function** (RBF) kernel. Its **length scale** $\ell$ is the distance over which the curve can change.</slide> Let us check it against plain ridge on 1,000 bumps, using lesson 02's noisy sine.
 
 # %% change={"n, sigma, seed = 20, 0.3, 0": "n, sigma, seed = 35, 0.5, 1"}
 n, sigma, seed = 20, 0.3, 0
@@ -148,7 +148,7 @@ ours = kernel_ridge(smooth(0.2), x, y, few, 0.1) - y.mean()
 assert np.allclose(ours, [on_bumps.predict(bumps(few, 0.2)), theirs.predict(few[:, None])])
 
 # %% [markdown]
-# scikit-learn's `alpha` is $n\lambda$, and its `gamma` is $1/(2\ell^2)$. <slide more>The kernel trick has a price: $G$ has $n^2$ entries, and solving with it takes about $n^3$ operations. It suits thousands of rows, not millions.</slide>
+# scikit-learn's `alpha` is $n\lambda$, and its `gamma` is $1/(2\ell^2)$.
 #
 # ### The kernel is the penalty
 #
@@ -194,7 +194,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>**To choose a kernel is to choose which curves are cheap.** The linear kernel is ordinary ridge. The periodic one forbids any curve that does not repeat.</slide> <slide>Adding two kernels joins their lists of features, so it describes a sum of two curves: that is how we built trend plus season. Not every formula is a kernel, though. It must be an inner product, which means that no $G$ made from it has a negative eigenvalue.</slide>
+# <slide>**To choose a kernel is to choose which curves are cheap.** The linear kernel is ordinary ridge. The periodic one forbids any curve that does not repeat.</slide> <slide more>Adding two kernels joins their lists of features, so it describes a sum of two curves: that is how we built trend plus season.</slide> Not every formula is a kernel, though. It must be an inner product, which means that no $G$ made from it has a negative eigenvalue.
 #
 # ### Length scale against λ
 #
@@ -238,7 +238,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) The spikes get shorter, but stay spikes. (2) From nλ = 0.1 to 0.3, with about five degrees of freedom. (3) The fit is nearly a line until λ is tiny, and at about 0.00001 it is as good as before.
+# (1) <slide>With a short $\ell$, a larger λ makes the spikes shorter, but they stay spikes.</slide> (2) <slide more>At $\ell = 0.2$ this sample does best at nλ = 1.</slide> An average sample wants 0.1 to 0.3, with about five degrees of freedom. (3) <slide more>At $\ell = 1$ the fit is nearly a line until λ is tiny, and then follows the sine again. It does best near nλ = 0.0003.</slide> An average sample wants about 0.00001.
 #
 # </details>
 #
@@ -292,9 +292,10 @@ for rows, noise in [(12, 0.15), (40, 0.6), (n, sigma)]:
 assert 0.09 < tried[middle.argmin()] < 0.33 and 3e-6 < tried[long.argmin()] < 4e-5
 eigenvalues = np.linalg.eigvalsh(smooth(0.2)(x, x))
 assert round(np.sum(eigenvalues / (eigenvalues + 0.2))) == 5
-shown = [kernel_ridge(smooth(a), x, y, grid, b) for a, b in [(0.2, 0.1), (1, 1e-5)]]
-before, after = np.mean((shown - data.sine(grid)) ** 2, axis=1)
-assert after < 1.2 * before
+for length, best_here in [(0.2, 1), (1, 10**-3.5)]:
+    shown = [kernel_ridge(smooth(length), x, y, fine, v) for v in tried]
+    readouts = np.mean((shown - data.sine(fine)) ** 2, axis=1)
+    assert np.isclose(tried[readouts.argmin()], best_here) and readouts.min() < 0.02
 
 # %% [markdown]
 # ## Part 2 · The same fit, with error bars
@@ -466,7 +467,7 @@ for n_lam in [1e-4, 1e-3, 0.1]:
 #
 # ### Letting the evidence tune it
 #
-# <slide>Lesson 06's **evidence**, the probability of the observed $y$ under the prior, carries over as well. We can choose the kernel, τ and σ that make it highest.</slide> Before we look, each $u_j^\top y$ is Gaussian with variance $\tau^2(d_j^2 + n\lambda)$, and we now get the $u_j$ and $d_j^2$ from the eigenvectors and eigenvalues of $G$. For each λ the best $\tau^2$ is the average of $(u_j^\top y)^2/(d_j^2 + n\lambda)$, which leaves a search over λ and the kernel. <slide more>From here on the band is for a new *measurement*, so we add the noise's variance to the curve's.</slide>
+# <slide>Lesson 06's **evidence**, the probability of the observed $y$ under the prior, carries over as well. We can choose the kernel, τ and σ that make it highest.</slide> Before we look, each $u_j^\top y$ is Gaussian with variance $\tau^2(d_j^2 + n\lambda)$, and we now get the $u_j$ and $d_j^2$ from the eigenvectors and eigenvalues of $G$. For each λ the best $\tau^2$ is the average of $(u_j^\top y)^2/(d_j^2 + n\lambda)$, which leaves a search over λ and the kernel. In Part 3 the band is for a new *measurement*, so `predict` adds the noise's variance to the curve's.
 
 
 # %%
@@ -497,7 +498,7 @@ library.fit(x[:, None], y)
 assert np.isclose(library.log_marginal_likelihood(), score - n / 2 * (1 + np.log(2 * np.pi)))
 
 # %% [markdown]
-# <slide>Does tuning make the band honest? Only partly. On our twelve points with a gap, a smooth kernel tuned by the evidence raises the wigglier curves' coverage to about 80%. But for the curves "as assumed" it lowers coverage from 95% to about 80%, because **the band treats the tuned $\ell$, τ and σ as if they were known.** With more data that matters less.</slide>
+# <slide>Does tuning make the band honest? Only partly. On our twelve points with a gap, a smooth kernel tuned by the evidence raises the wigglier curves' coverage to about 80%. But for curves from the prior it lowers coverage from 95% to about 80%, because **the band treats the tuned $\ell$, τ and σ as if they were known.** With more data that matters less.</slide>
 
 
 # %% tags=["claim"]
@@ -523,7 +524,7 @@ assert 0.85 < tuned_coverage(worlds["as assumed"], np.linspace(0, 1, 40)) < 0.94
 #
 # ### Forecasts that are too sure
 #
-# <slide>Back to Mauna Loa, with three beliefs. The first is smoothness alone, at whichever scale has most evidence. The second is our trend plus season, with a 50-year scale that we chose ourselves. The third also admits irregularity: a slope that wanders, and rough departures that last about a year.</slide> <slide lead>To compare the three, we stop the clock at six dates, and forecast ten years from each. This is called a **backtest**.</slide>
+# <slide>Back to Mauna Loa, with three beliefs. The first is smoothness alone, at whichever scale has most evidence. The second is our trend plus season, with a 50-year scale that we chose ourselves. The third also admits irregularity: a slope that wanders, and rough departures that last about a year.</slide> <slide more>Each band is for a new measurement, noise included.</slide> <slide lead>To compare the three, we stop the clock at six dates, and forecast ten years from each. This is called a **backtest**.</slide>
 
 
 # %%
@@ -589,7 +590,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# <slide>From 1992 the band is no wider, and the measurements slide out underneath it: growth slowed in the early 1990s. The irregular model's band fans out and holds most of them. The smooth model's errors leave the frame within a year.</slide>
+# <slide>From 1992 the band of trend plus season is no wider, and the measurements slide out underneath it: growth slowed in the early 1990s. The irregular model's band fans out and holds most of them. The smooth model's errors leave the frame within a year.</slide>
 #
 # </details>
 
