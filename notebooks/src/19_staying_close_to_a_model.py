@@ -134,7 +134,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>From scratch, fifty examples teach almost nothing: guessing would be 90% wrong. The old network starts at about 60%, and a few steps bring it to about 45%. But then it memorizes the fifty and gets worse again, and all the while it is losing the task that it knew. The old weights were worth far more than the new data, and nothing in the loss says so.</slide>
+# <slide more>From scratch, fifty examples teach almost nothing: guessing would be 90% wrong.</slide> <slide>In the new room the old network starts at about 60%, and a few steps bring it to about 45%. But then it memorizes the fifty and gets worse again, and all the while it is losing the task that it knew. The old weights were worth far more than the new data, and nothing in the loss says so.</slide>
 
 # %% tags=["claim"]
 assert from_scratch.min() > 75 and abs(plain[0, 0] - 60) < 5 and abs(plain[0].min() - 45) < 4
@@ -209,11 +209,11 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# <slide>At λ = 1 the curves level off near the dip, where early stopping would halt, and do not go below it by more than a point or so. At 10 the network is held too near its start to adapt fully. Pulling toward zero erases what it knew: both errors end near guessing.</slide>
+# <slide>At λ = 1 the curves level off near the dip, where early stopping would halt, and do not go below it by more than a point or so. At 10 the network is held too near its start to adapt fully. A pull of 1 toward zero erases what it knew: both errors end near guessing.</slide>
 #
 # </details>
 #
-# <slide>**The pull toward $W_0$ holds the network about where early stopping would have left it.**</slide> <slide more>That is no accident. Take one direction in which the data ask for a change Δ of 1, so that the loss is $\frac h2(\Delta - 1)^2$, with curvature $h$.</slide> <slide lead>A gradient step of size η closes the share $\eta h$ of the remaining gap. The penalty settles where the two slopes cancel, $h(\Delta - 1) + \lambda\Delta = 0$. So early stopping and the penalty move by</slide>
+# <slide>**The pull toward $W_0$ holds the network about where early stopping would have left it.**</slide> <slide more>That is no accident. Take one direction in which the data ask for a change Δ of 1, so that the loss is $\frac h2(\Delta - 1)^2$, with curvature $h$.</slide> <slide more>A gradient step of size η closes the share $\eta h$ of the remaining gap.</slide> <slide lead>The penalty settles where the two slopes cancel, $h(\Delta - 1) + \lambda\Delta = 0$. So early stopping and the penalty move by</slide>
 #
 # $$\underbrace{1 - (1 - \eta h)^t}_{t \text{ steps from } W_0} \qquad\text{and}\qquad \underbrace{\frac{h}{h + \lambda}}_{\text{the penalty}}.$$
 #
@@ -436,7 +436,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# Near λ = 7 most of the noise's singular values are gone, and the error is under half of ridge's. At rank 30 nothing stands out from the noise, and no λ beats ridge.
+# Near λ = 7 most of the noise's singular values are gone. <slide lead>At rank 2 the best threshold leaves under half of ridge's error. At rank 30 nothing stands out from the noise, and no λ beats ridge.</slide>
 #
 # </details>
 
@@ -458,7 +458,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>Noise spreads itself over all the singular values, while a simple change piles into a few.</slide> <slide>So **the nuclear norm beats ridge when a few singular values stand clear of the noise**, just as the lasso does with a few large weights. It loses when the change is spread evenly, and low rank is no help if the noise buries it.</slide>
+# <slide>Noise spreads itself over all the singular values, while a simple change piles into a few.</slide> <slide more>So **the nuclear norm beats ridge when a few singular values stand clear of the noise**, just as the lasso does with a few large weights. It loses when the change is spread evenly, and low rank is no help if the noise buries it.</slide>
 
 # %% tags=["claim"]
 for size, sigma in [(30, 1), (20, 0.5), (50, 2)]:
@@ -476,7 +476,7 @@ assert np.mean((shrink_rank(Z, 7) - change) ** 2) < 0.25
 # %% [markdown]
 # ### LoRA
 #
-# <slide lead>An SVD at every step would be slow for a large layer. **Low-rank adaptation** (LoRA) builds in a limit on the rank. It freezes $W_0$, and trains two thin matrices, with $k$ columns and $k$ rows:</slide>
+# <slide lead>An SVD at every step would be slow for a large layer. **Low-rank adaptation** (LoRA) builds in a limit on the rank. It freezes $W_0$, and trains two thin matrices, the factors, with $k$ columns and $k$ rows:</slide>
 #
 # $$W = W_0 + PQ.$$
 #
@@ -517,7 +517,7 @@ def lora(start, rows, eta=0.03, k=4):
 # %% [markdown]
 # ### A fair race
 #
-# <slide>Back in the room with the echo, we race plain fine-tuning, the pull toward $W_0$, and LoRA of rank 4. Each gets three settings, of λ for the pull and of η for the others. Untuned, we take the middle one and train to the end. Tuned, we let 500 validation signals choose both the setting and the step.</slide> (So many validation labels are a luxury, which lets us see each method at its best. The study in the exercises does without.)
+# <slide>Back in the room with the echo, we race plain fine-tuning, the pull toward $W_0$, and LoRA of rank 4. Each gets three settings, of λ for the pull and of η for the others. Untuned, we take the middle one and train to the end. Tuned, we let 500 validation signals choose both the setting and when to stop.</slide> (So many validation labels are a luxury, which lets us see each method at its best. The study in the exercises does without.)
 
 # %%
 methods = {
@@ -585,7 +585,7 @@ for results in [raced, *others]:
 #
 # $$q(x) \propto q_0(x)\,e^{R(x)/\lambda}.$$
 #
-# <slide>**This is Bayes' rule, with the old model as the prior** and $e^{R/\lambda}$ as the likelihood. We say that the reward *tilts* $q_0$. A large λ returns $q_0$, and a small one puts everything on the text with the highest reward.</slide>
+# <slide>**The optimum follows Bayes' rule, with the old model as the prior** and $e^{R/\lambda}$ as the likelihood. We say that the reward *tilts* $q_0$. A large λ returns $q_0$, and a small one puts everything on the text with the highest reward.</slide>
 
 
 # %%
@@ -719,7 +719,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>Raising the learned reward at the cost of the true one is **reward hacking**, and it has the shape of overfitting.</slide> <slide>The learned reward is blind to stutters, which hardly mattered on the old model's reviews. The optimizer went looking for the place where it does matter. **The KL penalty keeps the model where the reward was tested.**</slide> <slide>More preferences would not mend a reward that only counts words. Nor can the reward choose λ, since it always votes for a weaker penalty. That takes fresh judgements of the *tuned* model's texts.</slide>
+# <slide more>Raising the learned reward at the cost of the true one is **reward hacking**, and it has the shape of overfitting.</slide> <slide>The learned reward is blind to stutters, which hardly mattered on the old model's reviews. The optimizer went looking for the place where it does matter. **The KL penalty keeps the model where the reward was tested.**</slide> <slide>More preferences would not mend a reward that only counts words. Nor can the reward choose λ, since it always votes for a weaker penalty. Choosing λ takes fresh judgements of the *tuned* model's texts.</slide>
 
 # %% tags=["claim"]
 start, hacked = q0 @ true_reward, []
@@ -744,7 +744,7 @@ assert np.allclose(softmax(found.x), tilt(prior, gains, 0.7), atol=1e-4)
 # %% [markdown]
 # ### What holds for large models
 #
-# <slide>The algebra holds at any size: the soft threshold, the price of the factors, the tilted optimum. Our measurements come from a tiny network and a toy language, and prove nothing about large ones.</slide> <slide lead>Here is what others have measured.</slide>
+# <slide>The algebra holds at any size: the soft threshold, the price of LoRA's factors, the tilted optimum. Our measurements come from a tiny network and a toy language, and prove nothing about large ones.</slide> <slide lead>Here is what others have measured.</slide>
 #
 # - **L2-SP** beat ordinary fine-tuning of image networks (Li and others). The tie in our race says that you should still try a tuned early stop.
 # - **Replay**, with a suitable schedule for η, let language models take in new text about as well as retraining on everything (Ibrahim and others).
