@@ -9,6 +9,8 @@ pytest_plugins = ["notebook_runs"]
 
 # Tests already fill the cores; BLAS threads on top of that only wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Linux would hand each large array's memory back, and clear it anew for the next.
+os.environ.update(MALLOC_MMAP_THRESHOLD_=str(2**25), MALLOC_TRIM_THRESHOLD_=str(2**28))
 gc.set_threshold(10_000)  # at the usual 700, a sixth of a lesson's time goes on looking for garbage
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from mutation import mutants
@@ -23,6 +24,7 @@ CHECKED = [e for exercises in COURSE.values() for e in exercises if not e.is_wri
 RELEASED = json.loads((Path(__file__).parent / "stored/answers.json").read_bytes())
 NOT_IN_ORDER = {"mistake", "alternative", "equivalent", "check"}
 STUDY = checking.study
+BASELINES = {}  # what a study's own rival predicts, which is the same whatever the answer
 
 
 def each(exercises):
@@ -57,8 +59,15 @@ def attempt(exercise, monkeypatch):
     def attempt(answer, seed=0, *, given=given, wrap=lambda answer: answer, room=1):
         """A study's margins are raised to the power `room`."""
 
-        def study(*args, margin, honesty=None, **options):
-            STUDY(*args, margin=margin**room, honesty=honesty and honesty**room, **options)
+        def study(procedure, baseline, *args, margin, honesty=None, **options):
+            def remembered(*rows):
+                key = exercise.id, seed, options["what"], joblib.hash(rows)
+                if key not in BASELINES:
+                    BASELINES[key] = baseline(*rows)
+                return BASELINES[key]
+
+            limits = {"margin": margin**room, "honesty": honesty and honesty**room}
+            STUDY(procedure, remembered, *args, **limits, **options)
 
         monkeypatch.setenv(checking.SEED_VARIABLE, str(seed))
         monkeypatch.setattr(checking, "study", study)

@@ -345,18 +345,14 @@ def test_accuracy_is_shown_beside_the_baselines(study, capsys):
     assert "93% classified correctly, against 93% for the commonest" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("target", ["lift", "district"])
-def test_a_lasso_with_no_weights_left_scores_as_the_baseline_does(study, target):
-    result = study(FLATS, target)
-    X, y, folds = result.mine.X_train, result.mine.y_train, result.mine.search.cv
-    scores = cross_val_score(result.baseline, X, y, cv=folds, scoring="neg_log_loss")
-    assert result.validation[1, -1] == pytest.approx(-scores.mean())
-
-
 @pytest.mark.parametrize("target", ["rent", "lift", "district"])
-def test_the_interval_for_the_gain_covers_as_often_as_the_lesson_says(study, read, target):
+def test_the_gain_is_over_a_fair_baseline_and_its_interval_covers(study, read, target):
     result, (X, y, _) = study(FLATS, target), read(simulate_flats(20_000), target)
     gains = result.losses(result.baseline, X, y) - result.losses(result.mine.search, X, y)
     samples = np.random.default_rng(0).choice(gains, (1000, len(result.ours)))
     low, high = np.transpose([result.interval_for_mean(sample) for sample in samples])
     assert np.mean((low < gains.mean()) & (gains.mean() < high)) == pytest.approx(0.95, abs=0.02)
+    if target != "rent":  # a lasso with no weights left scores as the baseline does
+        X, y, folds = result.mine.X_train, result.mine.y_train, result.mine.search.cv
+        scores = cross_val_score(result.baseline, X, y, cv=folds, scoring="neg_log_loss")
+        assert result.validation[1, -1] == pytest.approx(-scores.mean())

@@ -67,6 +67,7 @@ class Unit:
 
     def grade(self, week, files=None):
         arguments = ["grade", "--out", f"marks{week}", *SANDBOX]
+        arguments += ["--jobs", "1"] * (week > 1)  # each job's sandbox takes seconds to start
         if files:
             arguments.append(save(self.folder / "submissions.zip", zipped(files)))
         if not (self.folder / f"marks{week}").exists():
