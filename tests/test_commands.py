@@ -122,6 +122,11 @@ def test_plain_nbval_fails_exactly_the_unanswered_checks():
     assert [code[i].id for i in failed] == [f"{id_}-check" for id_ in CHECKED]
 
 
+def test_no_command_waits_for_jsonschemas_grammar_of_iris():
+    probe = "import sys, coursekit.check; sys.exit('lark' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", probe]) == 0
+
+
 def test_released_exercises_keep_their_ids_names_and_points():
     released = json.loads((Path(__file__).parent / "stored/exercises.json").read_bytes())
     now = {e.id: [] if e.is_written else e.names for some in catalogue().values() for e in some}

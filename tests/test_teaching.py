@@ -25,6 +25,7 @@ from classroom import (
     save,
 )
 
+from coursekit.assign import write_handout
 from coursekit.check import record_progress
 from coursekit.exercises import catalogue
 from coursekit.material import ROOT, lesson_names, read_notebook
@@ -145,9 +146,10 @@ def test_a_marking_folder_of_the_first_release_keeps_every_hand_mark(tmp_path):
         assert len(read_rows(out / "grades.csv")) == 5 and len(list(out.glob("by-hand/*"))) == 1
 
 
-def test_a_private_exam_is_marked_by_its_hidden_checks(tmp_path):
+def test_a_private_exam_is_marked_by_its_hidden_checks(tmp_path, monkeypatch):
     private = shutil.copytree(ROOT / "examples/exam", tmp_path / "mine")
-    course("assign", "90", "--private", private, "--no-lessons", "--out", tmp_path / "exam")
+    monkeypatch.setattr("coursekit.assign.rehearse", lambda *args: None)  # test_handouts does it
+    write_handout(["90"], [], tmp_path / "exam", private=private, lessons=False)
     exam = {e.id: e for e in catalogue(private=private)["90_midterm"] if not e.is_written}
     sat, wrong = read_notebook(tmp_path / "exam/90_midterm_exercises.ipynb"), [*exam.values()][-1]
     for cell in (cell for cell in sat.cells if cell.id in exam):
