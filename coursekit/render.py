@@ -11,12 +11,10 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from coursekit.exercises import read_source
-from coursekit.material import EDITION, CourseError, fingerprint, lesson_names, tags
+from coursekit.material import EDITION, fingerprint, lesson_names, tags
+from coursekit.slide_marks import check_marks, unmarked
 
 FOR_TESTS = {"claim", "mistake", "alternative"}
-SLIDE_MARK = re.compile(
-    r"<slide(?: more)?(?: lead)?>((?:(?!<slide|\n\n).)+?)</slide>|<slide skip/>", re.S
-)
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
@@ -25,19 +23,11 @@ def lesson_cells(root: Path, name: str) -> list[NotebookNode]:
     return [NotebookNode(cell, source=unmarked(cell.source)) for cell in marked_cells(root, name)]
 
 
-def unmarked(source: str) -> str:
-    return SLIDE_MARK.sub(lambda mark: mark[1] or "", source)
-
-
 def marked_cells(root: Path, name: str) -> list[NotebookNode]:
     """The same, with the `<slide>` marks that say what goes in the deck."""
     cells = read_source(root / f"notebooks/src/{name}.py")
     for cell in cells:
-        if stray := re.search(r"</?slide\b.{0,50}", unmarked(cell.source)):
-            raise CourseError(
-                f"{name}: “{stray[0]}” is no mark. Write <slide>, <slide more>, <slide lead> or "
-                "<slide more lead>, and close it within one paragraph."
-            )
+        check_marks(name, cell)
         if "inline" in tags(cell):
             cell.source = _inlined(cell.source)
         if "figure" in tags(cell):

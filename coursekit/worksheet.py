@@ -9,6 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from coursekit.exercises import SOLUTION, Exercise, read_source, split
 from coursekit.material import tags
 from coursekit.render import as_notebook, footer, heading
+from coursekit.slide_marks import refuse_marks
 from lessonlib.checks import name_of
 
 DRAW_HERE = "# Draw your plot here. It is for you to judge: no check looks at it."
@@ -32,6 +33,7 @@ def worksheet(root: Path, name: str, solved: bool, only: set[str] | None = None)
     links.append(f"[{other.title()}](../{other}/{name}.ipynb)")
     notebook = as_notebook([*cells, footer(links)])
     for cell in notebook.cells:
+        refuse_marks(f"solutions/src/{name}", cell)
         if "nbgrader" in cell.metadata:  # an answer or a check
             cell.metadata["deletable"] = False
     return notebook

@@ -11,6 +11,7 @@ import pytest
 from coursekit import render
 from coursekit.material import ROOT, lesson_names, tags
 from coursekit.site.deck import CONCLUSION_WORDS
+from coursekit.slide_marks import SLIDE_MARK
 
 each_lesson = pytest.mark.parametrize("name", lesson_names())
 each_full_lesson = pytest.mark.parametrize("name", lesson_names()[1:])
@@ -101,7 +102,7 @@ def test_the_deck_opens_with_the_problem_and_shows_every_conclusion(name):
     cells = [c.source for c in render.marked_cells(ROOT, name) if c.cell_type == "markdown"]
     assert "<slide" in cells[0]
     body = "\n\n".join(cells).partition("\n## Summary")[0]
-    unshown = re.sub(r"<details>.*?</details>", "", render.SLIDE_MARK.sub("", body), flags=re.S)
+    unshown = re.sub(r"<details>.*?</details>", "", SLIDE_MARK.sub("", body), flags=re.S)
     prose = [line for line in unshown.splitlines() if not re.match(r"[-|]|\d+\. ", line)]
     bold = [passage for line in prose for passage in line.split("**")[1::2]]
     long = [passage for passage in bold if len(passage.split()) >= CONCLUSION_WORDS]

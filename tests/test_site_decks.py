@@ -13,6 +13,7 @@ from coursekit.material import CourseError
 from coursekit.site.deck import deck, shared_out
 from coursekit.site.pages import moved, read_page
 from coursekit.site.prose import parse
+from coursekit.worksheet import worksheet
 
 FILLER = "Here are some more words that only fill the paragraph up. " * 4
 
@@ -53,6 +54,8 @@ def slides(page):
         (["<slide lead>One</slide>", "$$w$$", "<slide more>two.</slide>"], ["One w two."]),
         (["$$v$$", "<slide more lead>so</slide>", "$$w$$", "$$x$$"], ["v so w", "x"]),
         (["No.<slide skip/>", "$$v$$", "$$w$$"], ["w"]),
+        (["No. <slide skip/>", "$$v$$", "$$w$$"], ["w"]),
+        (["<slide>On two\nlines.</slide>"], ["On two lines."]),
         (["<slide lead>Steps:</slide>", "1. One.\n2. Two."], ["Steps: One. Two."]),
         (["<slide lead>A clinic.</slide>", "**Predict.** Up?"], ["A clinic. Up?"]),
         (["<details><summary>Why</summary>", "<slide>So.</slide> No.", "</details>"], ["So."]),
@@ -84,11 +87,50 @@ def test_a_cell_shows_the_parts_that_it_names(slides, cell, wanted):
         ("<slide>Lost.\n\nToo.</slide>", None, "50_tiny: .*Lost.*within one paragraph"),
         ("<slide mroe>Lost.</slide>", None, "50_tiny: .*mroe"),
         ("Fine.", 'slide="output"', "not output"),
+        ("Fine.", "slide=code", "in quotes"),
+        ("Fine.", '[markdown] slide="nothing"', "on a code cell"),
+        ("Fine.", "\n# <slide>Lost.</slide>", "Lost.*in a lesson's prose"),
+        ("<Slide>Lost.</Slide>", None, "Lost.*small letters"),
+        ("<slides>Lost.</slides>", None, "Lost.*is no mark"),
+        ("< slide>Lost.</ slide>", None, "Lost.*is no mark"),
+        ("<slide lead more>Lost.</slide>", None, "Lost.*<slide more lead>"),
+        ("<slide>Lost.\n \nToo.</slide>", None, "Lost.*within one paragraph"),
+        ("No.<slide skip>\n\n$$w$$", None, "<slide skip/> stands alone"),
+        ("No.\n\n<slide skip/>\n\n$$w$$", None, "at the end of a paragraph"),
+        ("Lost.<slide skip/>\n\nProse.", None, "Lost.*no formula, list or table to skip"),
+        ("<slide>1. Lost.</slide>\n2. Two.", None, "Lost.*running text"),
+        ("- <slide>Lost.\n- Too.</slide>", None, "Lost.*running text"),
+        ("<slide>## Lost</slide>", None, "Lost.*running text"),
+        ("<slide>$$lost$$</slide>", None, "lost.*running text"),
+        ("**Half <slide>lost.** So.</slide>", None, "lost.*running text"),
+        ("<slide>**Lost</slide> half.**", None, "Lost.*running text"),
+        ("`<slide>lost</slide>`", None, "lost.*running text"),
+        ("$a + <slide>lost</slide>$", None, "lost.*running text"),
+        ("## <slide>Lost</slide>", None, "Lost.*takes unasked"),
+        ("<slide>**Predict.** Lost?</slide>", None, "Lost.*takes unasked"),
+        ("<slide>**1.** Lost? (a) No, (b) yes.</slide>", None, "Lost.*takes unasked"),
     ],
 )
 def test_a_misplaced_mark_is_named(slides, paragraph, cell, message):
     with pytest.raises(CourseError, match=message):
         slides(paragraph, cell=cell)
+
+
+def test_marks_are_not_lost_to_a_notebook_that_is_out_of_date(page, tmp_path):
+    built, source = page("No. One.").source, tmp_path / "notebooks/src/50_tiny.py"
+    source.write_text(source.read_text("utf-8").replace("One.", "<slide>One.</slide>"), "utf-8")
+    assert read_page(built, Path(), set()).body.slide.text == "One."
+    source.write_text(source.read_text("utf-8").replace("No.", "Reworded."), "utf-8")
+    with pytest.raises(CourseError, match="course build 50"):
+        read_page(built, Path(), set())
+
+
+def test_a_mark_never_reaches_the_exercises(page, tmp_path):
+    page("Fine.")
+    (tmp_path / "solutions/src").mkdir(parents=True)
+    (tmp_path / "solutions/src/50_tiny.py").write_text("# %% [markdown]\n# <slide>Lost.</slide>\n")
+    with pytest.raises(CourseError, match="Lost.*in a lesson's prose"):
+        worksheet(tmp_path, "50_tiny", solved=False)
 
 
 def test_only_the_deck_is_changed_by_marks(page):

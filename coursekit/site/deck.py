@@ -86,6 +86,8 @@ def _section_slides(title: str, body: list[Tag]) -> list[Slide]:
     slides: list[Slide] = []
     notes: list[Markup] = []
     for before, block, after in zip([NOTHING, *body], body, [*body[1:], NOTHING]):
+        if block.select("slide[skip]") and not _exhibits(title, after, NOTHING):
+            raise CourseError(f"“{_text(block):.50}” has no formula, list or table to skip.")
         exhibits = [] if before.select("slide[skip]") else _exhibits(title, block, after)
         for slide in exhibits:
             _add(slides, slide, joins=slide.kind == "printed" and _is_shown_code(before))

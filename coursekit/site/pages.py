@@ -21,6 +21,7 @@ from coursekit.material import CourseError, read_notebook
 from coursekit.site import states
 from coursekit.site.prose import PARTS, blocks, code, kind, lead_in, markdown, parse
 from coursekit.site.quick_checks import make_clickable
+from coursekit.slide_marks import unmarked
 
 ON_SLIDES = {"highlight": "code", "printed": "printout", "still": "figure"}
 PROMPTS = ("Predict.", "To reflect on.")
@@ -102,9 +103,9 @@ def _keep_punctuation(formula: Tag) -> None:
 def _cells(page: Page, site: Path) -> list[str]:
     keys, parts = states.explorer_keys(page.source), []
     is_lesson = page.source.parent.name == "notebooks"
-    marked = render.marked_cells(page.source.parents[1], page.source.stem) if is_lesson else []
-    originals = {render.unmarked(cell.source): cell for cell in marked}
-    for i, cell in enumerate(read_notebook(page.source).cells):
+    cells = read_notebook(page.source).cells
+    originals = _originals(page.source, cells) if is_lesson else {}
+    for i, cell in enumerate(cells):
         original = originals.get(cell.source, cell)
         if cell.source in PLACEHOLDERS or checks_in(cell):
             continue  # they mean something only where they can be run
@@ -123,6 +124,20 @@ def _cells(page: Page, site: Path) -> list[str]:
             pieces = [listing, *shown]
         parts += _flagged(pieces, original.metadata.get("slide", "figure"))
     return parts
+
+
+def _originals(lesson: Path, built: list[NotebookNode]) -> dict[str, NotebookNode]:
+    """The source's cells, with their marks, by the text that they have in the notebook."""
+    marked = render.marked_cells(lesson.parents[1], lesson.stem)
+    originals = {unmarked(cell.source): cell for cell in marked}
+    texts = {cell.source for cell in built}
+    for text, cell in originals.items():
+        if text not in texts and (text != cell.source or "slide" in cell.metadata):
+            raise CourseError(
+                f"{lesson.name} does not match its source, so its deck would lose slides. "
+                f"Run `course build {lesson.stem[:2]}` first."
+            )
+    return originals
 
 
 def _flagged(pieces: list[Markup], wanted: str) -> list[str]:

@@ -12,12 +12,12 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
 from markdown_it.token import Token
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer, TextLexer
 
 from coursekit.site.maths import mathml
+from coursekit.slide_marks import markdown_parser
 
 TEMPLATES = Environment(
     loader=PackageLoader("coursekit.site"),
@@ -90,8 +90,7 @@ def _text(_: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
 
 
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable("table")
-    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False)
+    parser = markdown_parser()
     for kind in ("math_inline", "math_inline_double", "math_block"):
         parser.add_render_rule(kind, _maths)
     parser.add_render_rule("text", _text)
