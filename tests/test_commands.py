@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 from classroom import CHECKED, LESSON, course, mistake, notebook, right, save
+from click.testing import CliRunner
 from nbformat.v4 import new_output
 from notebook_runs import DRAWS_AS_COMMITTED
 from PIL import Image
 
 from coursekit.build import targets
+from coursekit.commands import author
 from coursekit.exercises import catalogue
 from coursekit.material import ROOT, CourseError, read_notebook
 from coursekit.start import copy_course
@@ -160,3 +162,9 @@ def test_each_fault_in_a_lesson_fails_nbvals_run_at_its_place(tiny):
     output = subprocess.run(command, cwd=tiny, capture_output=True, text=True).stdout
     expected = [place for place in faults if place != "Cell 3" or DRAWS_AS_COMMITTED]
     assert re.findall(r"^FAILED .*::(\w+(?: \d)?)", output, re.M) == expected, output
+
+
+def test_the_tests_say_how_to_get_the_libraries_that_they_lack(monkeypatch):
+    monkeypatch.setitem(sys.modules, "xdist", None)
+    result = CliRunner().invoke(author.test, ["--version"])
+    assert result.exit_code == 1 and "python course.py test" in result.output

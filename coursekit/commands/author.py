@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import click
 
@@ -34,7 +35,7 @@ def build(wanted: tuple[str, ...], only_compare: bool) -> None:
         faults = [fault for fault in in_parallel("Building", write, todo) if fault]
     if faults:
         raise CourseError("\n".join(faults))
-    click.echo(f"{len(todo)} notebooks match their sources.")
+    click.echo(f"Every notebook matches its source ({len(todo)} in all).")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -42,6 +43,8 @@ def build(wanted: tuple[str, ...], only_compare: bool) -> None:
 def test(pytest_args: tuple[str, ...]) -> None:
     """Run the project's tests (in a clone)."""
     _require_checkout("test")
+    if not all(map(find_spec, ["xdist", "mpmath", "playwright"])):
+        raise CourseError("The tests need more libraries. Run `python course.py test`.")
     options = ["--nbval-lax", "--nbval-current-env", "-n", "auto", "--dist", "loadgroup", "-rsfE"]
     sys.exit(subprocess.call([sys.executable, "-m", "pytest", *options, *pytest_args], cwd=ROOT))
 
