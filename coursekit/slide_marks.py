@@ -74,7 +74,7 @@ def _misplacement(source: str, mark: re.Match[str]) -> str:
         return "marks a heading or a prompt, which the deck takes unasked"
     if not is_harmless or f">{_MARKDOWN.renderInline(mark[1])}</slide>" not in html:
         return (
-            "must hold running text, with any bold, link, code or formula whole. "
-            "Headings, lists, tables and display formulas need no marks"
+            "must hold running text, on the same lines, with any bold, link, code or formula "
+            "whole. Headings, lists, tables and display formulas need no marks"
         )
     return ""

@@ -101,6 +101,7 @@ def test_a_cell_shows_the_parts_that_it_names(slides, cell, wanted):
         ("<slide>1. Lost.</slide>\n2. Two.", None, "Lost.*running text"),
         ("- <slide>Lost.\n- Too.</slide>", None, "Lost.*running text"),
         ("<slide>## Lost</slide>", None, "Lost.*running text"),
+        ("<slide>\nLost.\n</slide>", None, "Lost.*on the same lines"),
         ("<slide>$$lost$$</slide>", None, "lost.*running text"),
         ("**Half <slide>lost.** So.</slide>", None, "lost.*running text"),
         ("<slide>**Lost</slide> half.**", None, "Lost.*running text"),
