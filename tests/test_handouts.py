@@ -10,7 +10,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from classroom import LESSON, course
+from classroom import LESSON, course, save
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from coursekit.assign import write_handout
@@ -243,3 +243,11 @@ def test_the_autograder_is_not_in_the_students_zip(tmp_path, unrehearsed):
         assert not [name for name in students.namelist() if re.search("plan|coursekit", name)]
         assert {"setup.sh", "run_autograder"} <= {*site.namelist()}
         assert site.getinfo("run_autograder").external_attr >> 16 & 0o111
+
+
+def test_the_exercise_in_the_authors_guide_can_be_assigned(tmp_path):
+    guide = (ROOT / "docs/writing-lessons.md").read_text("utf-8")
+    (example,) = [code for code in guide.split("```")[1::2] if 'exercise="03-length"' in code]
+    save(tmp_path / f"mine/{LESSON}.py", example.removeprefix("python\n").encode())
+    options = ["--private", tmp_path / "mine", "--only", "03-length", "--out", tmp_path / "out"]
+    assert "1 auto-checked" in course("assign", "03", *options)
