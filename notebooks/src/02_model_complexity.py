@@ -439,7 +439,7 @@ assert worst.max() > worst.sum() / 2 and np.median(wild) > 1e6 and max(wild) > 1
 # %% [markdown]
 # ### The trade-off
 #
-# <slide lead>Test error falls and then rises with the degree. To see why, average bias² and variance over $x$.</slide>
+# <slide lead>Test error falls and then rises with the degree. To see why, we average bias² and variance over $x$.</slide>
 
 
 # %%

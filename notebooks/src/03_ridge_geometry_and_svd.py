@@ -512,7 +512,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>The "typical miss" is the root of the mean squared error. Its valley is wide, so λ need only be right to within a power of ten.</slide> <slide>The best λ is tiny, because fat shows in small differences between wavelengths, which a larger λ would erase along with the noise.</slide> And as before, the gain fades as rows are added. <slide more>We found the best λ by looking at the test rows, which flatters it a little; lesson 07 shows how to choose λ honestly.</slide>
+# <slide more>The "typical miss" is the root of the mean squared error. Its valley is wide, so λ need only be right to within a power of ten.</slide> <slide>The best λ is tiny, because fat shows in small differences between wavelengths, which a larger λ would erase along with the noise.</slide> And as before, the gain fades as rows are added. <slide more>We found the best λ by looking at the test rows, which flatters its error a little; lesson 07 shows how to choose λ honestly.</slide>
 
 # %% tags=["claim"]
 gains = []
@@ -585,7 +585,7 @@ assert np.ptp([fit(t, spending, 0).predict(t) for t in tables], axis=0).max() < 
 # %% [markdown]
 # <slide more>Least squares would make identical predictions in all three cases. Ridge goes from trusting income fully to erasing it, on a clerk's choice of unit.</slide> <slide>Standardizing removes the accident of units, and puts an assumption in its place: *one standard deviation of any feature is about as likely to matter as one of any other*. That is a fair default for mixed units. When columns share a unit, as pixels and our spectra do, you may leave them alone, since standardizing magnifies the columns that hardly vary.</slide>
 #
-# <slide>Like a change of unit, a change of **basis** alters the penalty. A basis is a set of columns, and many different sets span the same models. Powers of $2x - 1$ and powers of $x$ describe the same polynomials. Yet a good fit to our sine has weights below 10 in the first, and over 100 in the second.</slide> <slide lead>Here is how far ridge lands from the truth in each basis, averaged over 300 noisy samples.</slide>
+# <slide>Like a change of unit, a change of **basis** alters the penalty. A basis is a set of columns, and many different sets span the same models. Powers of $2x - 1$ and powers of $x$ describe the same polynomials. Yet a good fit to our sine has weights below 10 in the first, and over 100 in the second.</slide> <slide lead>Here is how far ridge lands from the truth in each basis at degree 7, averaged over 300 noisy samples.</slide>
 
 # %%
 bases = {

@@ -135,7 +135,7 @@ explore(
 #
 # </details>
 #
-# <slide more>A contour must arrive at just the right angle to touch a disc on the axis, but a corner accepts a whole fan of angles. **A whole range of least-squares fits gives a lasso weight of exactly zero.**</slide> <slide lead>Noise moves the least-squares point at random, so a range means a positive *probability*. We draw 1,000 samples of 50 rows, with true weights (1, 0), and count the zeros at λ = 0.2.</slide> `path` fits a whole stack of samples at once.
+# <slide more>A contour must arrive at just the right angle to touch a disc on the axis, but a corner accepts a whole fan of angles. **A whole range of least-squares fits gives a lasso weight of exactly zero.**</slide> <slide lead>Noise moves the least-squares point at random, so an exact zero has a positive *probability*. We draw 1,000 samples of 50 rows, with true weights (1, 0), and count the zeros at λ = 0.2.</slide> `path` fits a whole stack of samples at once.
 
 
 # %% tags=["claim"]
@@ -231,7 +231,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# It sits in the kink until z passes λ, and then trails z by exactly λ. <slide lead>The lasso takes all of 0.5 and a third of 3, where ridge takes half of each.</slide>
+# It sits in the kink until z passes λ, and then trails z by exactly λ. <slide lead>At λ = 1 the lasso takes all of 0.5 and a third of 3, where ridge takes half of each.</slide>
 #
 # </details>
 
@@ -268,7 +268,7 @@ for name, weight, pull in zip(patients.columns, w_lasso, pulls):
     print(f"{name:4} weight {weight:6.2f}   pull {pull:5.2f}")
 
 # %% [markdown]
-# <slide more>Every feature in the model feels a pull of exactly ±5, and every other feels less.</slide> <slide lead>The conditions also say when *all* weights are zero. At $w = 0$ the residual is $y$ itself, so that is the solution for every λ from</slide>
+# <slide more>Every feature in the model feels a pull of exactly ±5, and every other feels less.</slide> <slide lead>The conditions also say when *all* weights are zero. At $w = 0$ the residual is $y$ itself, so zero is the solution for every λ from</slide>
 #
 # $$\lambda_{\max} = \max_j \lvert X_j^\top y\rvert / n$$
 #
@@ -597,7 +597,7 @@ explore(
 #
 # </details>
 #
-# <slide>The peaks of variance at the ends collapse first, almost for free, and only then does bias appear. Ridge makes the same trade, but **equal λ does not mean equal strength**, so methods must be compared each at its own best λ.</slide> <slide lead>To find the best λ, we total noise, bias² and variance, and average over $x$.</slide>
+# <slide>The peaks of variance at the ends collapse first, almost for free, and only then does bias appear, at the crest, the trough and the ends. Ridge makes the same trade, but **equal λ does not mean equal strength**, so methods must be compared each at its own best λ.</slide> <slide lead>To find the best λ, we add up noise, bias² and variance, and average over $x$.</slide>
 
 # %% tags=["claim"]
 for rows, noise in [(15, 0.3), (15, 0.15), (30, 0.3)]:
@@ -855,7 +855,7 @@ for missing in [[], ["s3", "s5"]]:
     print(f"weight of s4 among {len(w):2} features:     {w['s4']:.1f}")
 
 # %% [markdown]
-# <slide more>From nothing to the third largest weight, in the same patients.</slide> <slide>**A zero says only that, given the other features and this sample, a feature's pull did not exceed λ.** It may be useless, or real but weak, or important with a stand-in. Nor is a non-zero weight a discovery, as the junk that survived in the opening figure shows.</slide> Lessons 08 and 10 take up what can honestly be concluded.
+# <slide more>From nothing to the third largest weight, in the same patients.</slide> <slide>**A zero says only that, given the other features and this sample, a feature's pull did not exceed λ.** The feature may be useless, or real but weak, or important with a stand-in. Nor is a non-zero weight a discovery, as the junk that survived in the opening figure shows.</slide> Lessons 08 and 10 take up what can honestly be concluded.
 
 # %% tags=["claim"]
 fewer = data.standardize(patients.drop(columns=["s3", "s5"]))
