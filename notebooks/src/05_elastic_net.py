@@ -468,7 +468,7 @@ def simulate(w, covariance, n=n, sigma=sigma, seed=seed, mixes=mixes):
 results = {name: simulate(*world(name)) for name in ["sparse", "dense", "grouped"]}
 
 # %% [markdown]
-# **Predict.** Here are the two parents, ridge and the lasso. In which world will some mix dip below both? As the mix falls from 1, will the best λ rise or fall?
+# **Predict.** Here are the two parents, ridge and the lasso, which the elastic net hides at $r = 1$. In which world will some mix dip below both? As the mix falls from 1, will the best λ rise or fall?
 
 # %% tags=["figure"]
 # Explorer: excess error over λ in the three worlds, one mix at a time.

@@ -388,7 +388,7 @@ for n, p, lam in [(30, 20, 0.1), (15, 40, 2.0)]:
 #
 # </details>
 #
-# <slide>Like AIC, $-2\log$ evidence is a misfit plus a charge per direction. A direction that ridge has shut, with $d_j^2$ far below $n\lambda$, costs almost nothing. An open one costs about $\log(d_j^2/n\lambda)$.</slide>
+# <slide>Like AIC, $-2\log\text{evidence}$ is a misfit plus a charge per direction. A direction that ridge has shut, with $d_j^2$ far below $n\lambda$, costs almost nothing. An open one costs about $\log(d_j^2/n\lambda)$.</slide>
 #
 # <slide lead>Now hold the prior, and so $n\lambda$, fixed and add rows. Each $d_j^2$ grows in proportion to $n$, so each open direction's charge grows like $\log n$, while the term in $\lVert\hat w\rVert^2$ stays put. About df directions are open. Keeping only what grows gives the **Bayesian information criterion**:</slide>
 #

@@ -285,7 +285,7 @@ explore(
 #
 # </details>
 #
-# <slide>Offering family alone gets θ right, yet predicts second *worst*. Offering the prize too predicts best, and at small λ says that tutoring does harm. **The lasso keeps mediators and colliders**, because they carry real information about the score.</slide>
+# <slide>Offering family alone gets θ right, yet predicts second *worst*. Adding the prize predicts best, and at small λ says that tutoring does harm. **The lasso keeps mediators and colliders**, because they carry real information about the score.</slide>
 #
 # <slide>So **identify first**: decide, from how the data arose, which columns would give the effect if you had unlimited rows. They are the **controls**. Nothing that the treatment can influence belongs among them. Being recorded before the treatment is a good sign, though an early column can still be a collider of two unseen causes.</slide>
 

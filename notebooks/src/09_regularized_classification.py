@@ -466,7 +466,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>A fixed λ goes on shrinking however much evidence there is. How fast it should fade depends on its job.</slide>
+# <slide more>A fixed λ goes on shrinking the weights, however much evidence there is. How fast it should fade depends on its job.</slide>
 #
 # <slide>Under L2, λ trades bias against variance, and the variance falls as $1/n$. In the language of lesson 06, $C$ is the variance of a Gaussian prior, which has no reason to change with $n$.</slide>
 #
@@ -713,7 +713,7 @@ explore(
 #
 # </details>
 #
-# <slide>Under a very strong penalty the probabilities crowd around 37%, which is above the threshold, so the clinic refers more healthy patients. Do not count on that caution. If only 4% of tumours were malignant, they would crowd *below* the threshold, and the same penalty would send every cancer home.</slide>
+# <slide>Under a very strong penalty the probabilities crowd around 37%, which is above the threshold, so the clinic refers more healthy patients. Do not count on that caution. If only 4% of tumours were malignant, the probabilities would crowd *below* the threshold, and the same penalty would send every cancer home.</slide>
 #
 # <slide>**L1 wins in our clinic because measurements cost money**, not because it predicts better.</slide> <slide more lead>We commit to the cheapest model at the stated prices, refit it on the 400 tumours, and open the locked rows, once.</slide>
 
