@@ -644,7 +644,7 @@ explore(
 #
 # <details><summary>What you should see</summary>
 #
-# (1) <slide>At ρ = 0.9, with a twin of no weight, coverage slips to about 85%. At +1 it is about 75%, and at −1 under 10%.</slide> (2) The intervals double in width, and mostly cover again. (3) <slide more>In the dense world, forty weights cannot be learned from 100 rows, and coverage is 80% or so even with no correlation.</slide>
+# (1) <slide>At ρ = 0.9, with a twin of no weight, coverage slips to about 85%. With a weight of +1 it is about 75%, and with −1 under 10%.</slide> (2) The intervals double in width, and mostly cover again. (3) <slide more>In the dense world, forty weights cannot be learned from 100 rows, and coverage is 80% or so even with no correlation.</slide>
 #
 # </details>
 

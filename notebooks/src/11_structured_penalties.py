@@ -316,7 +316,7 @@ for visits, noise in [(60, 0.4), (30, 0.2), (100, 0.8)]:
 #
 # $$w = b + \begin{pmatrix} 0&0&0\\ 1&0&0\\ 1&1&0\\ 1&1&1 \end{pmatrix}\begin{pmatrix}\beta_2\\ \beta_3\\ \beta_4\end{pmatrix} = b + T\beta.$$
 #
-# <slide more>Each **step column** of $T$ is 0 before its jump and 1 from there on.</slide> <slide>The objective becomes $\frac{1}{2n}\lVert y - b - T\beta\rVert^2 + \lambda\lVert\beta\rVert_1$, so **total variation is a lasso on step columns**. Do not standardize the columns: that would put different prices on jumps in different years.</slide>
+# <slide more>Each **step column** of $T$ is 0 before its jump and 1 from there on.</slide> <slide>The objective becomes $\frac{1}{2n}\lVert y - b - T\beta\rVert^2 + \lambda\lVert\beta\rVert_1$. So **total variation is a lasso on step columns**. Do not standardize the columns: that would put different prices on jumps in different years.</slide>
 
 # %% tags=["nbval-check-output"]
 from sklearn.linear_model import Lasso

@@ -606,7 +606,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>Two things went wrong. Up to May, warmer meant busier. July is hotter than almost any training day, and the line goes on rising where the riders do not. Autumn has familiar temperatures, but more riders than those temperatures used to bring. In autumn the law itself has changed, which is called **concept shift**.</slide>
+# <slide>Two things went wrong. Up to May, warmer meant busier. July is hotter than almost any training day, and the fitted line goes on rising where the riders do not. Autumn has familiar temperatures, but more riders than those temperatures used to bring. In autumn the law itself has changed, which is called **concept shift**.</slide>
 #
 # <slide>A middling penalty happens to help in summer, by flattening the line, and does harm in autumn. **The validation curve cannot say which way λ should move.**</slide> <slide more>What helps is to hold out the kind of thing that will change: our folds were shuffled, and forward folds, which contain some shift of their own, warn of a much larger miss.</slide> Then flag rows unlike any seen before, and go on measuring the error in use.
 
