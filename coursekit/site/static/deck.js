@@ -18,8 +18,9 @@ function fit(sheet) {
     shrink(formula, 24);
   }
   for (const listing of sheet.querySelectorAll("pre")) {
-    shrink(listing, 24);
-    listing.style.whiteSpace = "pre-wrap";
+    listing.style.width = "max-content";
+    shrink(listing, 24, sheet.querySelector(".matter"));
+    Object.assign(listing.style, { width: "", whiteSpace: "pre-wrap" });
   }
   shrink(sheet, 24, sheet.querySelector(".matter"));
 }
