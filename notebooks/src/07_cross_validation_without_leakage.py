@@ -223,7 +223,7 @@ explore(
 #
 # <slide>Each turn trains on only $n(K-1)/K$ rows, so CV is a little pessimistic. More folds mend that but cost more fits; five or ten are usual.</slide>
 #
-# <slide more>The band is rough, being made from $K$ numbers that share training rows. In simulations of the diabetes table it holds the fitted model's true error about six times in ten.</slide>
+# <slide>The band is rough, being made from $K$ numbers that share training rows. In simulations of the diabetes table it holds the fitted model's true error about six times in ten.</slide>
 
 # %% tags=["claim"]
 deals = [cached_deal(5, seed) for seed in range(10)]
@@ -861,7 +861,7 @@ assert (np.diff(gaps) < 0).all() and gaps[0] > 0.25 and gaps[-1] > 0.01
 #
 # <slide lead>Scaling, filling in gaps, selecting: whatever learns from data belongs in the pipeline. That closes leaks 1 and 2, and the clinic's miracle goes away. Leaks 3 and 4 need the right folds, which no pipeline can guess.</slide>
 
-# %% tags=["nbval-check-output"] slide="code printout"
+# %% tags=["nbval-check-output"] slide="printout"
 pipeline = make_pipeline(SelectKBest(f_regression, k=100), Ridge(alpha=10))
 honest_scores = cross_val_predict(pipeline, genes, relapse, cv=5)
 print(f"held-out patients: {np.mean(wrong_sign(honest_scores, relapse)):.0%} wrong")
