@@ -81,7 +81,7 @@ assert all(mysteries.score(lambda X, y: tuned(X, y, "lasso"), "C", each) > 20 fo
 # |:--|:--|:--|
 # | ridge | $\tfrac12\lVert w\rVert^2$ | every column matters a little |
 # | lasso | $\lVert w\rVert_1$ | a few columns matter |
-# | group lasso | $\sqrt6\,\sum_g \lVert w_g\rVert$, over the groups $g$ | a few whole groups matter |
+# | group lasso | $\sqrt6\,\sum_g \lVert w_g\rVert$, over groups $g$ | a few whole groups matter |
 # | total variation | $\sum_j \lvert w_j - w_{j-1}\rvert$, with $w_0 = 0$ | neighbours mostly share a weight |
 #
 # <slide>You hand in a **procedure**, a function from $X, y$ to $b, w$. Its **score** is its excess error divided by the oracle's, as a geometric mean over four fresh draws. A score of 1 matches the oracle, and 2.5 or less passes.</slide> Each draw has new rows, new weights of the same kind and a new unit for $y$, so remembering an answer is no use.
@@ -551,7 +551,7 @@ show(
 # >
 # > <slide more>**Split.** Of 193 distinct samples from a Tecator Infratec analyser (22 repeats removed), we set 49 aside at random. All scaling and fitting for the choice took place inside five folds of the rest.</slide>
 # >
-# > <slide>**Choice.** Ridge regression on normalized spectra, with standardized columns and λ = 0.001, followed by a parabola. Ridge assumes that the signal is spread over similar wavelengths. This was the best of our 140 candidates. The lasso did about as well as ridge, and we added the parabola after seeing curved validation residuals.</slide>
+# > <slide>**Choice.** Ridge regression on normalized spectra, with standardized columns and λ = 0.001, followed by a parabola. Ridge assumes that the signal is spread over similar wavelengths. This recipe was the best of our 140 candidates. The lasso did about as well as ridge, and we added the parabola after seeing curved validation residuals.</slide>
 # >
 # > <slide>**Result.** Test RMSE was 1.5 points, against 11.5 for predicting the mean. No sample was missed by over 4 points (exact 95% interval for the rate, 0 to 7%). On the test rows, the aim is met.</slide>
 # >

@@ -418,7 +418,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>For curves from its own prior the band covers 95%, gap and all. For wigglier or rougher ones it covers little more than half, even where there are data.</slide> <slide more>**The band allows for noise and for missing data, but not for a wrong kernel.**</slide>
+# <slide>For curves from its own prior the band covers 95%, gap and all. For wigglier or rougher ones it covers only about half, even where there are data.</slide> <slide more>**The band allows for noise and for missing data, but not for a wrong kernel.**</slide>
 
 # %% tags=["claim"]
 assert all(0.5 < covered[name].mean() < 0.6 for name in ["wigglier", "rough"])

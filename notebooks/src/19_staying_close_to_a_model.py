@@ -134,7 +134,7 @@ show(
 )
 
 # %% [markdown]
-# <slide more>From scratch, fifty examples teach almost nothing: guessing would be 90% wrong.</slide> <slide>In the new room the old network starts at about 60%, and a few steps bring it to about 45%. But then it memorizes the fifty and gets worse again, and all the while it is losing the task that it knew. The old weights were worth far more than the new data, and nothing in the loss says so.</slide>
+# <slide more>From scratch, fifty examples teach almost nothing: guessing would be 90% wrong.</slide> <slide>In the new room the old network starts at about 60% error, and a few steps bring it to about 45%. But then it memorizes the fifty and gets worse again, and all the while it is losing the task that it knew. The old weights were worth far more than the new data, and nothing in the loss says so.</slide>
 
 # %% tags=["claim"]
 assert from_scratch.min() > 75 and abs(plain[0, 0] - 60) < 5 and abs(plain[0].min() - 45) < 4
@@ -229,7 +229,7 @@ assert np.abs(1 - (1 - 0.03 * h) ** 30 - h / (h + 1 / 0.9)).max() < 0.22
 # %% [markdown]
 # ### Forgetting, and replay
 #
-# <slide>The loss of an old skill is called **catastrophic forgetting**. Staying near $W_0$ limits it, but treats every direction alike, whether the old task needs it or not.</slide> <slide more>If we still have the old data, we can ask for what we really want. **Replay** mixes old examples into every step, so that the old loss itself is the penalty.</slide> <slide lead>We add as many old examples as new ones, drawn afresh each time, and trace what each method trades, with our fifty new examples and with ten times as many.</slide>
+# <slide>The loss of an old skill is called **catastrophic forgetting**. Staying near $W_0$ limits it, but treats every direction alike, whether the old task needs it or not.</slide> <slide more>If we still have the old data, we can ask for what we really want. **Replay** mixes old examples into every step, so that the old loss itself is the penalty.</slide> <slide lead>Our replay adds as many old examples as new ones, drawn afresh each time. We trace what each method trades, with our fifty new examples and with ten times as many.</slide>
 
 
 # %%
