@@ -32,6 +32,16 @@ def _twin(making, names):
 
 _twin(compile({making!r}, "twin", "exec"), dict(globals()))
 """
+# What JupyterLab itself costs: a slider that only swaps between two ready pictures.
+NO_WORK = """
+import io, ipywidgets, PIL.Image
+ready = [io.BytesIO(), io.BytesIO()]
+for shade, png in enumerate(ready):
+    PIL.Image.new("L", (1440, 560), 100 * shade).save(png, "PNG")
+slider, image = ipywidgets.IntSlider(), ipywidgets.Image(value=ready[0].getvalue(), width=720)
+slider.observe(lambda change: image.set_trait("value", ready[change.new % 2].getvalue()), "value")
+ipywidgets.VBox([slider, image])
+"""
 SLOW_LINK = {
     "offline": False,
     "latency": 40,
@@ -44,6 +54,7 @@ MOVES = """async ([box, count]) => {
     const last = Number(handle.getAttribute("aria-valuemax"));
     let key = "ArrowRight";
     box.scrollIntoView();
+    await new Promise(done => setTimeout(done, 300));  // for the cells that come into view
     for (let i = 0; i < count; i++) {
         const at = Number(handle.getAttribute("aria-valuenow"));
         key = at >= last ? "ArrowLeft" : at <= 0 ? "ArrowRight" : key;
@@ -76,6 +87,12 @@ def figure_making(source):
     return "\n".join([*kept, f"_fig, _draw = {fig}, {draw}"])
 
 
+def run(lab, folder, name, sources):
+    nbformat.write(render.as_notebook([*map(new_code_cell, sources)]), folder / f"{name}.ipynb")
+    lab.open(f"{name}.ipynb")
+    lab.run_all()
+
+
 def open_lesson(lab, folder, name):
     """Run a lesson, and return each explorer that has a slider with its twin under @interact."""
     sources, follows_the_hand = [], []
@@ -84,11 +101,9 @@ def open_lesson(lab, folder, name):
         if "\nexplore(" in source and ("slider(" in source or "**controls(" in source):
             sources.append(UNDER_INTERACT.format(making=figure_making(source)))
             follows_the_hand.append("live=False" not in source)
-    nbformat.write(render.as_notebook([*map(new_code_cell, sources)]), folder / f"{name}.ipynb")
-    lab.open(f"{name}.ipynb")
-    lab.run_all()
+    run(lab, folder, name, sources)
     twins = lab.page.locator(".widget-interact")
-    twins.nth(len(follows_the_hand) - 1).locator("img").wait_for()
+    twins.nth(len(follows_the_hand) - 1).locator("img").wait_for(state="attached")
     ours = lab.explorers().filter(has=lab.page.locator(".noUi-handle"))
     return list(zip(ours.all(), twins.all(), follows_the_hand, strict=True))
 
@@ -99,11 +114,14 @@ def main():
         def compare(label, ours, theirs):
             ours, theirs = (
                 float(np.median(lab.page.evaluate(MOVES, [box.element_handle(), count])))
-                for box, count in [(ours, 9), (theirs, 3)]
+                for box, count in [(ours, 25), (theirs, 5)]
             )
             row(label, ours, theirs, theirs / ours)
             return theirs / ours
 
+        run(lab, folder, "no_work", [NO_WORK])
+        floor = np.median(lab.page.evaluate(MOVES, [lab.explorers().element_handle(), 25]))
+        print(f"\nA slider that draws nothing takes {floor:.0f} ms.")
         header("explorer", "ours, ms", "same figure under `@interact`", "faster by")
         ratios = []
         for name in lesson_names():

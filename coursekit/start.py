@@ -31,6 +31,9 @@ def open_lab(folder: Path, jupyter_args: Sequence[str]) -> int:
     # Defaults that show the glossary as a page, and keep pop-ups off the first lesson.
     command.append(f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}")
     command.append("--ServerApp.contents_manager_class=coursekit.stills.StillsManager")
+    command.append(
+        "--ServerApp.kernel_websocket_connection_class=coursekit.connection.PromptConnection"
+    )
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         command.append("--allow-root")
     # So that `course` and `pytest` work in JupyterLab's terminal.

@@ -56,9 +56,6 @@ def running_lab(folder, command=(sys.executable, "-m", "coursekit"), scale=2, pl
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port, token = probe.getsockname()[1], token_hex()
-    settings = folder / ".settings/@jupyterlab/notebook-extension"
-    settings.mkdir(parents=True, exist_ok=True)
-    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     options = [f"--port={port}", f"--IdentityProvider.token={token}", "--no-browser"]
     options += ["--expose-app-in-browser", "--ip=127.0.0.1"]
     arguments = [*command, "start", folder, "--", *options]

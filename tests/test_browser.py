@@ -9,6 +9,7 @@ from coursekit.stills import WIDGET_VIEW
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium or google-chrome on PATH")
 STILL = ".jp-RenderedImage img"
+CELL_COUNT = "jupyterapp.shell.currentWidget.model.cells.length"
 FIRST = "notebooks/00_start_here.ipynb"
 
 
@@ -38,17 +39,17 @@ def test_a_learners_first_minutes(tmp_path):
         answer = lab.page.locator(".jp-CodeCell .cm-content", has_text="def best_constant")
         answer.fill("def best_constant(y, tau): return np.median(y)")
         lab.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})")
-        verdict = lab.page.locator(".jp-OutputArea-output", has_text="Not yet").inner_text()
+        verdict = lab.page.locator(".jp-OutputArea-output", has_text="Not yet").text_content()
         assert verdict.startswith("✗ Not yet: This is the median") and "Traceback" not in verdict
 
-        count = lab.page.locator(".jp-Cell").count()
+        count = lab.page.evaluate(CELL_COUNT)
         lab.page.locator(".jp-RenderedMarkdown em", has_text=WRITE_HERE.strip("*")).first.click()
         lab.page.keyboard.type("dd")  # too soon, when it is the shortcut that deletes a cell
         lab.page.keyboard.press("Enter")
         lab.page.locator(".jp-MarkdownCell .cm-focused").wait_for()
         lab.page.keyboard.type("added mixed data")
         expect(lab.page.locator(".cm-focused")).to_contain_text("added mixed data")
-        assert lab.page.locator(".jp-Cell").count() == count
+        assert lab.page.evaluate(CELL_COUNT) == count
 
 
 def test_the_second_day_looks_like_the_first(tmp_path):
