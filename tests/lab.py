@@ -56,6 +56,7 @@ def running_lab(folder, command=(sys.executable, "-m", "coursekit"), scale=2, pl
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port, token = probe.getsockname()[1], token_hex()
+    folder.mkdir(parents=True, exist_ok=True)
     options = [f"--port={port}", f"--IdentityProvider.token={token}", "--no-browser"]
     options += ["--expose-app-in-browser", "--ip=127.0.0.1"]
     arguments = [*command, "start", folder, "--", *options]
