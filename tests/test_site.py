@@ -4,6 +4,7 @@ import io
 import re
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 from urllib.parse import unquote, urlparse
 
 import nbformat
@@ -17,7 +18,9 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from coursekit.commands.site import site as command
-from coursekit.material import ROOT, code_cells, read_notebook
+from coursekit.material import FOLDERS, ROOT, code_cells, read_notebook
+from coursekit.site import shares
+from coursekit.site.build import build_site
 from coursekit.site.pages import moved
 from coursekit.site.prose import markdown
 from lessonlib.explorer import OPEN
@@ -257,3 +260,20 @@ def test_a_later_build_draws_nothing_again_and_removes_only_its_own_pages(site, 
     build(copy, "00")
     assert [file.stat().st_mtime_ns for file in kept] == times
     assert not [*copy.rglob(f"{CAUSES}*.*")] and (copy / "CNAME").exists()
+
+
+def test_a_later_build_sets_only_the_pages_that_changed(site, tmp_path, monkeypatch):
+    copy, root = shutil.copytree(site, tmp_path / "copy"), tmp_path / "course"
+    for folder in FOLDERS:
+        shutil.copytree(ROOT / folder, root / folder)
+    source = root / f"notebooks/src/{START}.py"
+    source.write_text(re.sub("<slide more>", "<slide>", source.read_text("utf-8")), "utf-8")
+    (copy / f"downloads/{CAUSES}_exercises.ipynb").write_text("damaged")
+    (copy / f"downloads/{CAUSES}_solutions.ipynb").unlink()
+    monkeypatch.setattr(shares, "read_page", reading := Mock(wraps=shares.read_page))
+    build_site([START, CAUSES], copy, root)
+    read = [call.args[0].parent.name for call in reading.call_args_list]
+    assert read == ["notebooks", "exercises", "solutions"]
+    files = [file.relative_to(site) for file in site.rglob("*.*") if file.is_file()]
+    changed = {file for file in files if (site / file).read_bytes() != (copy / file).read_bytes()}
+    assert changed == {Path(f"slides/{START}.html"), Path(f".records/{START}.json")}

@@ -4,33 +4,31 @@ import json
 import tempfile
 from pathlib import Path
 
-import nbformat
-
-from coursekit.material import FOLDERS, ROOT, CourseError, read_notebook, write_whole
+from coursekit.material import FOLDERS, ROOT, CourseError, write_whole
 from coursekit.parallel import in_parallel
 from coursekit.site import states
 from coursekit.site.assets import assets
 from coursekit.site.book import bind, chapter
-from coursekit.site.deck import deck
-from coursekit.site.front import card_picture, front_page
-from coursekit.site.pages import Page, address, read_page
-from coursekit.site.prose import PARTS, blocks
-from coursekit.standalone import standalone
+from coursekit.site.front import front_page
+from coursekit.site.pages import Page, address
+from coursekit.site.prose import parse
+from coursekit.site.shares import Share, share_of
 
 INVENTORY = ".course-site.json"  # the files of the last build, apart from explorers
 
 
 def build_site(names: list[str], site: Path, root: Path = ROOT) -> None:
     sources = [root / folder / f"{name}.ipynb" for name in names for folder in FOLDERS]
-    for lesson in sources[:: len(FOLDERS)]:
+    lessons = sources[:: len(FOLDERS)]
+    for lesson in lessons:
         if not lesson.exists():
             raise CourseError(f"{lesson.name} is not built yet. Run `course build` first.")
     _claim(site)
-    _draw_explorers(sources[:: len(FOLDERS)], site)
+    _draw_explorers(lessons, site)
     sources = [*filter(Path.exists, sources), *sorted((root / "notebooks").glob("*.md"))]
     published = {address(source.relative_to(root).as_posix()) for source in sources}
-    pages = [read_page(source, site, published) for source in sources]
-    _replace(site, _files({page.name: page for page in pages}, names, site))
+    shares = {source: share_of(source, site, published) for source in sources}
+    _replace(site, _files(shares, lessons))
 
 
 def _claim(site: Path) -> None:
@@ -48,42 +46,15 @@ def _draw_explorers(lessons: list[Path], site: Path) -> None:
         raise CourseError("\n".join(faults))
 
 
-def _files(pages: dict[str, Page], names: list[str], site: Path) -> dict[str, bytes]:
-    lessons = [pages[name] for name in names]
-    look_up = [name for name, page in pages.items() if page.source.suffix == ".md"]
-    chapters = {"index": chapter("index", front_page(lessons), names + look_up)}
-    files = {f"slides/{lesson.name}.html": deck(lesson).encode() for lesson in lessons}
-    files |= {f"figures/{lesson.name}.webp": card_picture(lesson, site) for lesson in lessons}
-    for name, page in pages.items():
-        files |= page.files
-        companions = [f"{folder}/{page.source.stem}" for folder in FOLDERS[1:]]
-        companions = [companion for companion in companions if companion in pages]
-        if page.source.suffix == ".ipynb":
-            alone = standalone(read_notebook(page.source))
-            files[_download(name)] = nbformat.writes(alone).encode()
-            _add_links(page, companions)
-        beneath = [f"{c.split('/')[0].title()} <{c}>" for c in companions if name in names]
-        chapters[name] = chapter(name, page.body.decode(), beneath)
-    formulas = (formula.get_text() for page in pages.values() for formula in page.body("math"))
+def _files(shares: dict[Path, Share], lessons: list[Path]) -> dict[str, bytes]:
+    front = front_page([Page(lesson, parse(shares[lesson].opening)) for lesson in lessons])
+    contents = [source.stem for source in shares if source.parent.name == "notebooks"]
+    chapters = {"index": chapter("index", front, contents)}
+    chapters |= {Page(source).name: share.chapter for source, share in shares.items()}
+    files = {name: file for share in shares.values() for name, file in share.files.items()}
+    symbols = {symbol for share in shares.values() for symbol in share.symbols}
     with tempfile.TemporaryDirectory() as scratch:
-        return files | bind(chapters, Path(scratch)) | assets({*"".join(formulas)})
-
-
-def _download(name: str) -> str:
-    """Flat, so that a lesson and its exercises keep apart in a folder of downloads."""
-    return f"downloads/{'_'.join(reversed(name.split('/')))}.ipynb"
-
-
-def _add_links(page: Page, companions: list[str]) -> None:
-    lesson = page.source.stem
-    views = {"Lesson": lesson, "Slides": f"slides/{lesson}"}
-    views |= {companion.split("/")[0].title(): companion for companion in companions}
-    downloads = {"Notebook": _download(page.name)}
-    if page.name == lesson and companions:
-        downloads["Exercises"] = _download(companions[0])
-    if heading := page.question or page.body.h1:
-        links = PARTS.links(views, page.name, downloads)
-        heading.insert_after(*blocks(links))
+        return files | bind(chapters, Path(scratch)) | assets(symbols)
 
 
 def _replace(site: Path, files: dict[str, bytes]) -> None:

@@ -33,7 +33,7 @@ class Page:
     """Addresses in `body` start from the site's top folder. `moved` fits them to a subfolder."""
 
     source: Path
-    body: BeautifulSoup = field(init=False)
+    body: BeautifulSoup = field(default_factory=lambda: parse(""))
     files: dict[str, bytes] = field(default_factory=dict)
 
     @property
