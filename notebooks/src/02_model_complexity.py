@@ -333,7 +333,7 @@ show(
 #
 # ### Measuring the parts
 #
-# <slide lead>In a simulation, expectations become averages over the laboratories. This is called the **Monte Carlo** method.</slide>
+# <slide>In a simulation, expectations become averages over the laboratories. This is called the **Monte Carlo** method.</slide>
 
 # %% tags=["claim"]
 from lessonlib.bias_variance import decompose

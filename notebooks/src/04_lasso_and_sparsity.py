@@ -417,7 +417,7 @@ show(
 )
 
 # %% [markdown]
-# <slide>The features enter in the order published by Efron and colleagues, whose **least angle regression** (LARS) follows the path from one entry or exit to the next.</slide> Between such events the optimality conditions are linear in λ, so the path is made of straight pieces, bent here by the log axis. <slide more>The count of features jumps, but the weights never do. Nor is entry for life: `s3` comes fourth, leaves near λ = 0.1 when its relatives have taken over its work, and returns with the opposite sign.</slide>
+# <slide>The features enter in the order published by Efron and colleagues, whose **least angle regression** (LARS) follows the path from one entry or exit to the next.</slide> Between such events the optimality conditions are linear in λ, so the path is made of straight pieces, bent here by the log axis. <slide>The count of features jumps, but the weights never do. Nor is entry for life: `s3` comes fourth, leaves near λ = 0.1 when its relatives have taken over its work, and returns with the opposite sign.</slide>
 
 # %% tags=["claim"]
 assert list(order + 1) == [3, 9, 4, 7, 2, 10, 5, 8, 6, 1]

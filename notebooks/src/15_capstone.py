@@ -439,7 +439,7 @@ print(f"test RMSE {rmse(misses):.1f}, baseline {rmse(y_test - y_train.mean()):.1
 print(f"worst miss {np.abs(misses).max():.1f}")
 
 # %% [markdown]
-# <slide more>So few rows give an uncertain answer, and the report needs an interval. The usual one for an RMSE is the **bootstrap**: draw 49 of the misses with replacement, recompute the RMSE, repeat, and keep the middle 95%.</slide> <slide lead>For gross misses we need only count. The **exact binomial interval**, due to Clopper and Pearson, keeps every rate under which our count would not be in the outer 2.5% on either side.</slide>
+# <slide>So few rows give an uncertain answer, and the report needs an interval. The usual one for an RMSE is the **bootstrap**: draw 49 of the misses with replacement, recompute the RMSE, repeat, and keep the middle 95%.</slide> <slide lead>For gross misses we need only count. The **exact binomial interval**, due to Clopper and Pearson, keeps every rate under which our count would not be in the outer 2.5% on either side.</slide>
 
 # %%
 from scipy.stats import binomtest
