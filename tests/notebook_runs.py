@@ -11,9 +11,12 @@ import tempfile
 from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
+from secrets import token_hex
 
+import nbval.kernel
 import numpy as np
 import pytest
+from jupyter_client import KernelManager
 from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell, IPyNbFile
 from PIL import Image
@@ -32,6 +35,16 @@ STRICT.write_text(
     f"__import__('sys').path.append({str(Path(__file__).parent)!a})\n"
     "c.InteractiveShellApp.extensions = ['strict_kernel']"
 )
+
+
+def kernel_on_socket_files(**options):
+    """A kernel binds its TCP ports well after they are chosen, and by then one may be taken."""
+    return KernelManager(transport="ipc", ip=str(Path(PROFILES.name, token_hex(4))), **options)
+
+
+def pytest_configure():
+    if os.name == "posix":
+        nbval.kernel.KernelManager = kernel_on_socket_files
 
 
 def pytest_unconfigure():
