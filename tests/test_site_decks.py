@@ -173,3 +173,8 @@ def test_a_long_table_of_short_rows_is_split(slides):
 def test_a_summary_keeps_a_marked_caveat(slides):
     shown = slides("- One.\n- At λ = 3.", "<slide>But.</slide>", heading="## Summary")
     assert shown == ["One. At λ = 3.", "But."]
+
+
+def test_a_value_is_tied_to_its_name_on_a_slide(page):
+    (slide,) = parse(deck(page("<slide>At λ = 1, set `lam = 1`.</slide>"))).select(".story-sheet p")
+    assert slide.get_text() == "At λ\xa0=\xa01, set lam = 1."

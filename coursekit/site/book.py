@@ -6,8 +6,6 @@ import sys
 import textwrap
 from pathlib import Path
 
-from bs4 import Tag
-
 from coursekit.material import CourseError, write_whole
 from coursekit.site.flexible import make_flexible
 from coursekit.site.pages import moved
@@ -24,17 +22,9 @@ def chapter(name: str, html: str, beneath: list[str]) -> str:
             parts.append(f"{title}\n{' =-~'[depth] * 2 * len(title)}")
         else:
             make_flexible(block)
-            _tie_values(block)
             parts.append(".. raw:: html\n\n" + textwrap.indent(block.decode(), "   "))
     contents = ".. toctree::\n   :hidden:\n\n" + "".join(f"   {entry}\n" for entry in beneath)
     return "\n\n".join([parts[0], contents if beneath else "", *parts[1:]]) + "\n"
-
-
-def _tie_values(block: Tag) -> None:
-    """Keep "λ = 0.1" on one line where it is written as plain text."""
-    for text in block.find_all(string=re.compile(" [=≈] ")):
-        if not text.find_parent(["pre", "code", "figure"]):
-            text.replace_with(re.sub(" ([=≈]) ", "\xa0\\1\xa0", text))
 
 
 def bind(chapters: dict[str, str], scratch: Path) -> dict[str, bytes]:

@@ -89,7 +89,15 @@ def moved(html: str, name: str) -> str:
         mark.unwrap()
     for formula in page.select(".maths"):
         _keep_punctuation(formula)
+    _tie_values(page)
     return page.decode()
+
+
+def _tie_values(page: Tag) -> None:
+    """Keep "λ = 0.1" on one line where it is written as plain text."""
+    for text in page.find_all(string=re.compile(" [=≈] ")):
+        if not text.find_parent(["pre", "code", "figure"]):
+            text.replace_with(re.sub(" ([=≈]) ", "\xa0\\1\xa0", text))
 
 
 def _keep_punctuation(formula: Tag) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
-from markdown_it.common.utils import escapeHtml
 from markdown_it.token import Token
 from markupsafe import Markup
 from pygments import highlight
@@ -84,16 +83,10 @@ def _maths(_: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
     return f'<{tag} class="formula" tabindex="0">{formula}</{tag}>\n'
 
 
-def _text(_: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
-    """A setting such as λ = 3 stays on one line."""
-    return re.sub(r" = (?=[\d−])", "\xa0=\xa0", escapeHtml(tokens[at].content))
-
-
 def _parser() -> MarkdownIt:
     parser = markdown_parser()
-    for kind in ("math_inline", "math_inline_double", "math_block"):
-        parser.add_render_rule(kind, _maths)
-    parser.add_render_rule("text", _text)
+    for token in ("math_inline", "math_inline_double", "math_block"):
+        parser.add_render_rule(token, _maths)
     parser.add_render_rule(
         "fence", lambda _, tokens, at, *rest: str(code(tokens[at].content, tokens[at].info))
     )
