@@ -130,7 +130,7 @@ def _cells(page: Page, site: Path) -> list[str]:
             pieces = [*shown, PARTS.folded(_label(cell.source), listing)]
         else:
             pieces = [listing, *shown]
-        parts += _flagged(pieces, original.metadata.get("slide", "figure"))
+        parts += _flagged(pieces, original.metadata.get("slide", "figure")) if is_lesson else pieces
     return parts
 
 
