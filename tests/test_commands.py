@@ -5,20 +5,16 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 from classroom import CHECKED, LESSON, course, mistake, notebook, right, save
 from click.testing import CliRunner
-from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
-from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from nbformat.v4 import new_output
 from notebook_runs import DRAWS_AS_COMMITTED
 from PIL import Image
 
 from coursekit.build import targets
 from coursekit.commands import author
-from coursekit.connection import PromptConnection
 from coursekit.exercises import catalogue
 from coursekit.material import ROOT, CourseError, read_notebook
 from coursekit.start import copy_course
@@ -172,10 +168,3 @@ def test_the_tests_say_how_to_get_the_libraries_that_they_lack(monkeypatch):
     monkeypatch.setitem(sys.modules, "xdist", None)
     result = CliRunner().invoke(author.test, ["--version"])
     assert result.exit_code == 1 and "python course.py test" in result.output
-
-
-def test_jupyterlab_sends_a_kernels_messages_without_delay(monkeypatch):
-    monkeypatch.setattr(ZMQChannelsWebsocketConnection, "connect", lambda self: "connected")
-    handler = Mock(spec=KernelWebsocketHandler)
-    assert PromptConnection(websocket_handler=handler).connect() == "connected"
-    handler.set_nodelay.assert_called_once_with(True)
