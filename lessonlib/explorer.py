@@ -3,21 +3,20 @@
 import base64
 import gc
 import html
-import io
 import textwrap
 import traceback
-import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 from IPython.core.getipython import get_ipython
 from IPython.display import display
-from matplotlib.artist import Artist
+from matplotlib.artist import Artist, setp
 from matplotlib.figure import Figure
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 from lessonlib import plots
 from lessonlib.controls import slider, switch
@@ -44,7 +43,7 @@ def explore(fig: Figure, draw: Callable[..., str | None], alt: str, **controls: 
         gc.collect()  # a figure is a web of cycles, and holds megabytes of pixels
     OPEN[key] = explorer = Explorer(fig, snapshot(draw), controls)
     still, metadata = plots.bundle(explorer.still(), alt)
-    backdrop = base64.b64encode(_png(0 * explorer.backdrop, explorer.backdrop)).decode()
+    backdrop = base64.b64encode(overlay(0 * explorer.backdrop, explorer.backdrop)).decode()
     explorer.image.add_class(name := f"explorer-{explorer.image.model_id}")
     # The still is an output of its own, so it outlives the kernel. A live explorer hides it.
     explorer.trimmings.value = (
@@ -58,25 +57,16 @@ def explore(fig: Figure, draw: Callable[..., str | None], alt: str, **controls: 
     display(still, metadata=metadata, raw=True)
 
 
-def _png(background: np.ndarray, picture: np.ndarray) -> bytes:
-    overlay(background, picture).save(png := io.BytesIO(), "PNG", compress_type=zlib.Z_RLE)
-    return png.getvalue()
-
-
 class Explorer:
     def __init__(self, fig: Figure, draw: Callable, controls: dict[str, Any]) -> None:
-        self.fig, self.draw, self.controls = fig, draw, controls
-        self.canvas = cast(Any, fig.canvas)
-        for ax in fig.axes:
+        self.fig, self.axes, self.draw, self.controls = fig, fig.axes, draw, controls
+        self.canvas: Any = fig.canvas
+        for ax in self.axes:
             ax.autoscale_view()
             ax.set_autoscale_on(False)
-        self.axes = fig.axes
-        self.fixed = set(self._artists())
-        self.text = self._draw_moving_parts()  # once first, so that the legend knows them
-        plots.add_legend(fig)
-        self._draw_background()
-        self._remove_moving_parts()
-        self.backdrop = np.array(self.canvas.buffer_rgba())  # sent once; moves are laid over it
+        self.fixed, self.pools = set(self._artists()), ThreadpoolController()
+        self._paint()
+        self.backdrop = np.array(self.background)  # sent once; moves are laid over it
 
         width = f"{int(fig.bbox.width) // plots.DENSITY}px"
         self.image = widgets.Image(format="png", layout={"width": width, "max_width": "100%"})
@@ -84,7 +74,7 @@ class Explorer:
         self.trimmings = widgets.HTML(layout={"display": "none"})
         row = widgets.Box(list(controls.values()), layout={"flex_flow": "wrap", "max_width": width})
         self.box = widgets.VBox([row, self.image, self.readout, self.trimmings])
-        self._render()
+        self._send()
         for control in controls.values():
             control.observe(self._on_move, "value")
 
@@ -115,53 +105,38 @@ class Explorer:
     def _on_move(self, change: dict) -> None:
         if not all(getattr(c, "continuous_update", True) for c in self.controls.values()):
             self.readout.value = "Working…"
-        try:
-            self._render()
+        try:  # BLAS's spare threads would go on spinning, on cores that the browser needs
+            with self.pools.limit(limits=1, user_api="blas"):
+                self._paint()
+                self._send()
         except Exception:  # Jupyter would only log it, and the picture would seem stuck
             self.readout.value = f"<pre role='alert'>{html.escape(traceback.format_exc())}</pre>"
 
-    def _render(self) -> None:
-        try:
-            self.text = self._draw_moving_parts()
-            if self.limits != self._limits() or any(artist.stale for artist in self.fixed):
-                self._draw_background()  # slow, but a title or limit set in `draw` takes effect
-            self.canvas.restore_region(self.background)
-            for artist in sorted(self._moving(), key=lambda artist: artist.zorder):
-                self.fig.draw_artist(artist)
-        finally:
-            self._remove_moving_parts()
-        self.image.value = _png(self.backdrop, np.asarray(self.canvas.buffer_rgba()))
+    def _send(self) -> None:
+        self.image.value = overlay(self.backdrop, np.asarray(self.canvas.buffer_rgba()))
         self.readout.value = f'<div style="line-height: 1.5">{html.escape(self.text)}</div>'
 
-    def _draw_background(self) -> None:
-        moving = [artist for artist in self._moving() if artist.get_visible()]
-        for artist in moving:
-            artist.set_visible(False)
-        self.canvas.draw()
-        self.background, self.limits = self.canvas.copy_from_bbox(self.fig.bbox), self._limits()
-        for artist in moving:
-            artist.set_visible(True)
-        for artist in self.fixed:
-            artist.stale = False
-
-    def _draw_moving_parts(self) -> str:
-        for ax in self.axes:
-            ax.set_prop_cycle(None)
-        text = self.draw(**{name: control.value for name, control in self.controls.items()})
-        if self.fig.axes != self.axes or not self.fixed <= set(self._artists()):
-            raise RuntimeError("`draw` cannot clear axes or add any. Do that before `explore`.")
-        return text or ""
-
-    def _limits(self) -> list[tuple]:
-        return [
-            (ax.get_xlim(), ax.get_ylim(), ax.get_xscale(), ax.get_yscale()) for ax in self.axes
-        ]
-
-    def _remove_moving_parts(self) -> None:
+    def _paint(self) -> None:
         for artist in self._moving():
             artist.remove()
         for ax in self.axes:
             ax.containers.clear()
+            ax.set_prop_cycle(None)
+        self.text = self.draw(**{name: c.value for name, c in self.controls.items()}) or ""
+        if self.fig.axes != self.axes or not self.fixed <= set(self._artists()):
+            raise RuntimeError("`draw` cannot clear axes or add any. Do that before `explore`.")
+        moving = [artist for artist in self._moving() if artist.get_visible()]
+        if any(artist.stale for artist in self.fixed):  # at first, or if `draw` set a title, say
+            plots.add_legend(self.fig)
+            setp(moving, visible=False)
+            self.canvas.draw()
+            self.background = self.canvas.copy_from_bbox(self.fig.bbox)
+            setp(moving, visible=True)
+            for artist in self.fixed:
+                artist.stale = False
+        self.canvas.restore_region(self.background)
+        for artist in sorted(moving, key=lambda artist: artist.zorder):
+            self.fig.draw_artist(artist)
 
     def _moving(self) -> list[Artist]:
         return [artist for artist in self._artists() if artist not in self.fixed]

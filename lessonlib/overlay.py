@@ -1,11 +1,14 @@
 """What has changed in a picture, as a see-through layer: far fewer bytes than the whole."""
 
+import io
+import zlib
+
 import numpy as np
 from PIL import Image
 
 
-def overlay(background: np.ndarray, picture: np.ndarray) -> Image.Image:
-    """A palette image that turns `background` into `picture`. Both are opaque RGBA arrays."""
+def overlay(background: np.ndarray, picture: np.ndarray) -> bytes:
+    """A PNG that turns `background` into `picture`. Both are opaque RGBA arrays."""
     colors = picture.view("<u4").ravel()
     changed = np.flatnonzero(colors != background.view("<u4").ravel())
     palette, entries = _palette(colors[changed])
@@ -13,8 +16,8 @@ def overlay(background: np.ndarray, picture: np.ndarray) -> Image.Image:
     indices[changed] = entries
     layer = Image.frombuffer("P", picture.shape[1::-1], indices, "raw", "P", 0, 1)
     layer.putpalette(bytes(3) + palette.astype(np.uint8).tobytes())
-    layer.info["transparency"] = 0
-    return layer
+    layer.save(png := io.BytesIO(), "PNG", transparency=0, compress_type=zlib.Z_RLE)
+    return png.getvalue()
 
 
 def _palette(colors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,8 +11,7 @@ from lessonlib.plots import BLUE, RED, curves, panels
 
 
 def rebuilt(background, picture):
-    overlay(background, picture).save(sent := io.BytesIO(), "PNG")
-    layer = Image.open(sent).convert("RGBA")
+    layer = Image.open(io.BytesIO(overlay(background, picture))).convert("RGBA")
     return np.asarray(Image.alpha_composite(Image.fromarray(background), layer)).astype(int)
 
 
