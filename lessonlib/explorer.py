@@ -13,7 +13,7 @@ import ipywidgets as widgets
 import numpy as np
 from IPython.core.getipython import get_ipython
 from IPython.display import display
-from matplotlib.artist import Artist, setp
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from PIL import Image
 from threadpoolctl import ThreadpoolController
@@ -128,14 +128,15 @@ class Explorer:
         moving = [artist for artist in self._moving() if artist.get_visible()]
         if any(artist.stale for artist in self.fixed):  # at first, or if `draw` set a title, say
             plots.add_legend(self.fig)
-            setp(moving, visible=False)
+            for artist in moving:
+                artist.set_visible(False)
             self.canvas.draw()
             self.background = self.canvas.copy_from_bbox(self.fig.bbox)
-            setp(moving, visible=True)
             for artist in self.fixed:
                 artist.stale = False
         self.canvas.restore_region(self.background)
         for artist in sorted(moving, key=lambda artist: artist.zorder):
+            artist.set_visible(True)
             self.fig.draw_artist(artist)
 
     def _moving(self) -> list[Artist]:
