@@ -174,3 +174,16 @@ def test_a_stack_is_as_good_as_one_at_a_time_when_the_weights_are_huge(kind):
             both = np.array([together, path(X, y, [1e-10, 1e-13], 1).coef])
             stacked, alone = objective(X, y, both, np.array([1e-10, 1e-13]), 1) / y.var()
             assert (stacked < alone + 1e-4).all(), seed
+
+
+@pytest.mark.parametrize(
+    "kind, seed", [("1e-5 apart", 251), ("1e-6 apart", 209), ("two units", 134)]
+)
+def test_ridge_weighs_a_column_that_its_penalty_dwarfs(kind, seed):
+    exact = np.vectorize(mpmath.mpf, otypes=[object])
+    for X, y in zip(*near_copies(kind, seed)):
+        with mpmath.workdps(60):
+            A = exact(X) - exact(X).sum(axis=0) / len(y)
+            system = mpmath.matrix(A.T @ A + len(y) * np.eye(X.shape[1]))
+            want = np.array(list(mpmath.lu_solve(system, mpmath.matrix(exact(y) @ A))), float)
+        np.testing.assert_allclose(path(X, y, [1, 0]).coef[0], want, rtol=1e-6)

@@ -3,7 +3,7 @@
 import numpy as np
 
 EPS = np.finfo(float).eps
-SAFE_TO_SQUARE = 1e-8  # a smallest-to-largest eigenvalue ratio that leaves eight digits
+SAFE_TO_SQUARE = 5e-9  # a smallest-to-largest eigenvalue ratio that leaves about eight digits
 TOLERANCE = 1e-8  # as a share of l1 for a pull, and of ‖y‖² for the objective
 
 

@@ -9,7 +9,8 @@ def ridge(problems: Problems, penalties: np.ndarray, careful: bool) -> np.ndarra
     """Weights (sets, penalties, p). `careful` takes one data set and allows for uneven scales."""
     X, y, t, wide = problems.X, problems.y[:, None], penalties[:, None], problems.gram is None
     gram = X @ X.mT if problems.gram is None else problems.gram
-    if not careful and (solved := _by_gram(gram, y if wide else problems.Xty, t)) is not None:
+    if not careful and _is_safe(gram, penalties.min()):
+        solved = _by_gram(gram, y if wide else problems.Xty, t)
         return solved @ X if wide else solved
 
     used = problems.lengths > 0
@@ -27,20 +28,27 @@ def ridge(problems: Problems, penalties: np.ndarray, careful: bool) -> np.ndarra
     coef = gain @ ((y @ U * d).mT * Vt)
     for _ in range(3 if careful else 0):  # solve again for what rounding left over
         coef += gain * ((y - coef @ X.mT) @ U * d - t * coef @ Vt.mT) @ Vt
+        # Where the penalty dwarfs a column, its pull over t gives its weight more exactly.
+        np.divide((y - coef @ X.mT) @ X, t, out=coef, where=problems.lengths**2 < 1e-4 * t)
     # A plain SVD blurs columns far shorter than the longest. NaN asks for care.
     short = used & (scales < 1e-5 * problems.lengths.max(axis=2, keepdims=True))
     return coef if careful or not short.any() else np.where(short, np.nan, coef)
 
 
-def _by_gram(gram: np.ndarray, right: np.ndarray, t: np.ndarray) -> np.ndarray | None:
-    """Solve (gram + t·I)·w = right for each t, unless that would lose too many digits."""
-    if len(t) == 1 and t > SAFE_TO_SQUARE * gram.trace(0, 1, 2).max():
+def _by_gram(gram: np.ndarray, right: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Solve (gram + t·I)·w = right for each t."""
+    if len(t) == 1:
         return np.linalg.solve(gram + t * np.eye(gram.shape[1]), right.mT).mT
-    if len(gram) > 1 and not _is_safe(np.linalg.eigvalsh(gram[:1]), t):
-        return None  # the first data set is a cheap trial for the rest
     squares, basis = np.linalg.eigh(gram)
-    return (right @ basis / (squares[:, None] + t)) @ basis.mT if _is_safe(squares, t) else None
+    return (right @ basis / (squares[:, None] + t)) @ basis.mT
 
 
-def _is_safe(squares: np.ndarray, penalties: np.ndarray) -> np.bool:
-    return np.all(squares[:, 0] + penalties.min() > SAFE_TO_SQUARE * squares[:, -1])
+def _is_safe(gram: np.ndarray, t: float) -> bool:
+    """Does gram + t·I keep enough digits? Cholesky fails if an eigenvalue is below the floor."""
+    floor = SAFE_TO_SQUARE * np.sqrt(np.einsum("sij,sij->s", gram, gram))[:, None, None]
+    try:
+        if t <= floor.max():
+            np.linalg.cholesky(gram + (t - floor) * np.eye(gram.shape[1]))
+    except np.linalg.LinAlgError:
+        return False
+    return True
