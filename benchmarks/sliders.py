@@ -21,11 +21,12 @@ from lessonlib.explorer import OPEN as _OPEN
 def _sizes():
     # The bytes of each explorer's move, and of its whole picture as a good JPEG.
     import io
-    from lessonlib.plots import pixels
+    from PIL import Image
     for each in _OPEN.values():
         for control in each.controls.values():
             control.index = len(control.options) // 2
-        pixels(each.fig).save(whole := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+        picture = Image.fromarray(_np.asarray(each.canvas.buffer_rgba())).convert("RGB")
+        picture.save(whole := io.BytesIO(), "JPEG", quality=90, subsampling=0)
         yield len(each.image.value) + len(each.readout.value), whole.tell()
 
 def _sweep(each):

@@ -17,7 +17,7 @@ def slider(
         options=[(str(v) if isinstance(v, int) else f"{round(v, 14) + 0:.3g}", v) for v in numbers],
         index=int(np.abs(np.subtract(numbers, start)).argmin()),
         continuous_update=live,
-        style={"description_width": _room_for(label)},
+        style={"description_width": "initial"},
         layout={"width": "350px"},
     )
 
@@ -31,11 +31,6 @@ def switch(
         description=label,
         options=choices,
         index=0 if start is None else list(choices).index(start),
-        style={"description_width": _room_for(label), "button_width": "auto"},
+        style={"description_width": "initial", "button_width": "auto"},
         layout={"min_width": "350px"},
     ).add_class("widget-inline-hbox")  # a slider's arrangement, with the label beside the control
-
-
-def _room_for(label: str) -> str:
-    """One width for most labels, so that controls line up; more for those that would be cut off."""
-    return "110px" if len(label) <= 14 else "initial"

@@ -15,7 +15,6 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
-from PIL import Image
 from threadpoolctl import ThreadpoolController
 
 from lessonlib import plots
@@ -39,16 +38,17 @@ def explore(fig: Figure, draw: Callable[..., str | None], alt: str, **controls: 
     request = getattr(get_ipython(), "parent_header", None) or {}
     key = request.get("metadata", {}).get("cellId"), alt
     if key in OPEN:
-        OPEN.pop(key).close()
+        OPEN.pop(key).close(*controls.values())
         gc.collect()  # a figure is a web of cycles, and holds megabytes of pixels
     OPEN[key] = explorer = Explorer(fig, snapshot(draw), controls)
     still, metadata = plots.bundle(explorer.still(), alt)
     backdrop = base64.b64encode(overlay(0 * explorer.backdrop, explorer.backdrop)).decode()
-    explorer.image.add_class(name := f"explorer-{explorer.image.model_id}")
+    explorer.box.add_class(name := f"explorer-{explorer.image.model_id}")
     # The still is an output of its own, so it outlives the kernel. A live explorer hides it.
     explorer.trimmings.value = (
         f'<style data-alt="{html.escape(alt)}" onload="{LABELLER}">'
-        f".{name} {{background: url(data:image/png;base64,{backdrop}) 0 0 / 100% 100%}}"
+        f".{name} img {{background: url(data:image/png;base64,{backdrop}) 0 0 / 100% 100%}}"
+        f".{name} .widget-label {{min-width: 110px}}"
         ".widget-toggle-button.mod-active {outline: 2px solid #2196f3; outline-offset: -2px}"
         f'img[src*="{still["image/png"][-64:]}"] {{display: none}}</style>'
     )
@@ -65,6 +65,7 @@ class Explorer:
             ax.autoscale_view()
             ax.set_autoscale_on(False)
         self.fixed, self.pools = set(self._artists()), ThreadpoolController()
+        fig.patch.stale = True  # even if the figure has been drawn before
         self._paint()
         self.backdrop = np.array(self.background)  # sent once; moves are laid over it
 
@@ -78,7 +79,7 @@ class Explorer:
         for control in controls.values():
             control.observe(self._on_move, "value")
 
-    def still(self) -> Image.Image:
+    def still(self) -> np.ndarray:
         """The picture with its settings and readout beneath, for where no kernel runs."""
         settings = [
             f"{c.description}: {c.label}".replace(" ", "\xa0") for c in self.controls.values()
@@ -91,13 +92,12 @@ class Explorer:
         ax.remove()
         strip.text(0.01, 0.5, "\n".join(lines), va="center", size=9.5, parse_math=False)
         strip.canvas.draw()
-        parts = [np.asarray(plots.pixels(part))[..., :3] for part in (self.fig, strip)]
-        return Image.fromarray(np.vstack(parts))
+        return np.vstack([self.canvas.buffer_rgba(), strip.canvas.buffer_rgba()])
 
-    def close(self) -> None:
+    def close(self, *still_in_use: widgets.Widget) -> None:
         for control in self.controls.values():
             control.unobserve(self._on_move, "value")
-        for widget in [*self.controls.values(), *self.box.children, self.box]:
+        for widget in {*self.controls.values(), *self.box.children, self.box} - {*still_in_use}:
             for part in (widget, widget.layout, getattr(widget, "style", None)):
                 if part is not None:
                     part.close()
@@ -117,15 +117,20 @@ class Explorer:
         self.readout.value = f'<div style="line-height: 1.5">{html.escape(self.text)}</div>'
 
     def _paint(self) -> None:
-        for artist in self._moving():
-            artist.remove()
         for ax in self.axes:
-            ax.containers.clear()
             ax.set_prop_cycle(None)
-        self.text = self.draw(**{name: c.value for name, c in self.controls.items()}) or ""
-        if self.fig.axes != self.axes or not self.fixed <= set(self._artists()):
-            raise RuntimeError("`draw` cannot clear axes or add any. Do that before `explore`.")
-        moving = [artist for artist in self._moving() if artist.get_visible()]
+        try:
+            self.text = self.draw(**{name: c.value for name, c in self.controls.items()}) or ""
+            self._lay_over_background([artist for artist in self._moving() if artist.get_visible()])
+        finally:
+            if self.fig.axes != self.axes or not self.fixed <= set(self._artists()):
+                raise RuntimeError("`draw` cannot clear axes or add any. Do that before `explore`.")
+            for artist in self._moving():
+                artist.remove()
+            for ax in self.axes:
+                ax.containers.clear()
+
+    def _lay_over_background(self, moving: list[Artist]) -> None:
         if any(artist.stale for artist in self.fixed):  # at first, or if `draw` set a title, say
             plots.add_legend(self.fig)
             for artist in moving:
@@ -143,4 +148,5 @@ class Explorer:
         return [artist for artist in self._artists() if artist not in self.fixed]
 
     def _artists(self) -> list[Artist]:
-        return [*self.fig.texts, *(artist for ax in self.axes for artist in ax.get_children())]
+        in_axes = [artist for ax in self.axes for artist in ax.get_children()]
+        return [self.fig.patch, *self.fig.texts, *in_axes]

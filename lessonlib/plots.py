@@ -57,8 +57,9 @@ def panels(columns: int = 1, rows: int = 1, height: float = 3.5, **options: Any)
 def show(fig: Figure, alt: str) -> None:
     """Display a finished figure. `alt` says what it shows, for readers who cannot see it."""
     add_legend(fig)
-    fig.canvas.draw()
-    data, metadata = bundle(pixels(fig), alt)
+    canvas: Any = fig.canvas
+    canvas.draw()
+    data, metadata = bundle(np.asarray(canvas.buffer_rgba()), alt)
     display(data, metadata=metadata, raw=True)
 
 
@@ -142,17 +143,9 @@ def add_legend(fig: Figure) -> None:
         fig.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
 
 
-def pixels(fig: Figure) -> Image.Image:
-    """A view of what is drawn on the figure's canvas now."""
-    canvas: Any = fig.canvas
-    return Image.frombuffer(
-        "RGBX", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX", 0, 1
-    )
-
-
-def bundle(picture: Image.Image, alt: str) -> tuple[dict, dict]:
-    """A picture as notebook output. A palette makes it a third of the size."""
-    png = io.BytesIO()
-    picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "PNG")
+def bundle(pixels: np.ndarray, alt: str) -> tuple[dict, dict]:
+    """A canvas's pixels as notebook output. A palette makes it a third of the size."""
+    picture, png = Image.fromarray(pixels).convert("RGB"), io.BytesIO()
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "PNG")
     metadata = {"image/png": {"width": picture.width // DENSITY, "alt": alt}}
     return {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}, metadata

@@ -3,11 +3,9 @@
 import copy
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any
-
-import numpy as np
 
 
 def snapshot(function: Callable) -> Callable:
@@ -35,14 +33,11 @@ def snapshot(function: Callable) -> Callable:
             return {key: freeze(item) for key, item in value.items()}
         if type(value) in (list, tuple):
             return type(value)(map(freeze, value))
-        is_data = isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
-        return copy.copy(value) if is_data else value
+        return copy.copy(value) if hasattr(type(value), "shape") else value  # arrays and tables
 
     return freeze(function)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def _names(code: CodeType) -> set[str]:
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(code.co_names).union(*map(_names, inner))

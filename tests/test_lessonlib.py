@@ -6,11 +6,12 @@ import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from lessonlib import data, explorer
 from lessonlib.bias_variance import GRID, decompose, simulate_fits
 from lessonlib.explorer import explore, slider, switch
-from lessonlib.plots import ORANGE, bars, mark_off_frame, panels, pixels, stack_errors
+from lessonlib.plots import ORANGE, bars, mark_off_frame, panels, show, stack_errors
 from lessonlib.snapshot import snapshot
 
 
@@ -110,25 +111,53 @@ def test_running_a_cell_again_frees_its_widgets(open_explorer):
     assert len(alive) == count
 
 
+def test_a_figure_and_a_slider_from_earlier_cells_serve_again(monkeypatch):
+    monkeypatch.setattr(explorer, "OPEN", {})
+    (fig, ax), height, pictures = panels(), slider("h", [0.2, 0.8], 0.2), []
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    show(fig, "alt")
+    for _ in range(2):
+        explore(fig, lambda height: ax.axhline(height) and None, "alt", height=height)
+        opened = explorer.OPEN[None, "alt"]
+        for height.index in (1, 0):
+            pictures.append(bytes(opened.image.value))
+    assert pictures[0] != pictures[1] and pictures[2:] == pictures[:2]
+    assert height.comm is not None and not ax.lines
+
+
+def test_a_move_takes_one_blas_thread_and_gives_the_rest_back():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        controls = {"k": slider("k", [1, 2], 1)}
+        opened = explorer.Explorer(panels()[0], lambda k: str(threads()), controls)
+        before, controls["k"].value = threads(), 2
+        assert opened.text == "{1}" and threads() == before
+
+
 @pytest.mark.parametrize(
     "change",
     [
         lambda ax, k: ax.set_title(f"k = {k}"),
         lambda ax, k: ax.set_xlabel(f"k = {k}"),
         lambda ax, k: ax.set_ylim(0, k + 1),
+        lambda ax, k: ax.set_yscale(["linear", "log"][k - 1]),
+        lambda ax, k: ax.yaxis.set_inverted(k == 2),
+        lambda ax, k: ax.figure.set_facecolor(str(k / 4)),
         lambda ax, k: ax.set_xticks([k / 4]),
-        lambda ax, k: ax.lines[0].set_ydata([0, k / 4]),
+        lambda ax, k: ax.lines[0].set_ydata([0.5, k / 4 + 0.5]),
         lambda ax, k: ax.figure.suptitle(f"k = {k}"),
     ],
 )
 def test_draw_may_change_the_background(change):
     fig, ax = panels()
-    ax.plot([0, 1], [0, 1])
+    ax.plot([0, 1], [0.5, 1])
     opened = explorer.Explorer(fig, lambda k: change(ax, k) and None, {"k": slider("k", [1, 2], 1)})
     pictures = []
     for k in (2, 1, 2):
         opened.controls["k"].value = k
-        pictures.append(np.asarray(pixels(fig), dtype=int))
+        pictures.append(np.asarray(fig.canvas.buffer_rgba()).astype(int))
     moved, returned = (np.abs(pictures[0] - other).sum() for other in pictures[1:])
     assert moved > 10 * returned and "Error" not in opened.readout.value
 
@@ -153,8 +182,8 @@ def test_the_larger_error_paints_the_middle_of_the_stack(bias2, variance, wanted
     ax.set(xlim=(0, 1), ylim=(0, 10))
     stack_errors(ax, np.array([0.0, 1]), np.full(2, bias2), np.full(2, variance), noise=1)
     fig.canvas.draw()
-    picture = pixels(fig)
-    red, green, blue, _ = picture.getpixel((picture.width // 2, picture.height // 2))
+    picture = np.asarray(fig.canvas.buffer_rgba())
+    red, green, blue, _ = picture[len(picture) // 2, picture.shape[1] // 2]
     assert f"#{red:02X}{green:02X}{blue:02X}" == wanted
 
 
