@@ -69,19 +69,19 @@ def diabetes() -> tuple[pd.DataFrame, pd.Series]:
 
 def longley() -> tuple[pd.DataFrame, pd.Series]:
     """Six US economic series for 1947 to 1962, and total employment in thousands."""
-    table = _read("longley.csv")
+    table = pd.read_csv(DATASETS / "longley.csv")
     return table.drop(columns="totemp"), table["totemp"]
 
 
 def nile() -> tuple[pd.Series, pd.Series]:
     """The years 1871 to 1970, and the Nile's flow at Aswan in 10⁸ m³."""
-    table = _read("nile.csv")
+    table = pd.read_csv(DATASETS / "nile.csv")
     return table["year"], table["volume"]
 
 
 def tecator(*, keep_duplicates: bool = False) -> tuple[pd.DataFrame, pd.Series]:
     """Absorbance of meat samples at 100 wavelengths from 850 to 1050 nm, and their fat in %."""
-    table = _read("tecator.csv")
+    table = pd.read_csv(DATASETS / "tecator.csv")
     if not keep_duplicates:
         table = table.drop_duplicates(ignore_index=True)
     return table.drop(columns="fat"), table["fat"]
@@ -89,12 +89,12 @@ def tecator(*, keep_duplicates: bool = False) -> tuple[pd.DataFrame, pd.Series]:
 
 def nhefs() -> pd.DataFrame:
     """1,566 US smokers in 1971: who quit (`qsmk`), and the kg gained by 1982 (`wt82_71`)."""
-    return _read("nhefs.csv")
+    return pd.read_csv(DATASETS / "nhefs.csv")
 
 
 def bikeshare() -> pd.DataFrame:
     """8,645 hours of 2011 in Washington DC, in order: calendar, weather and bikes rented."""
-    return _read("bikeshare.csv")
+    return pd.read_csv(DATASETS / "bikeshare.csv")
 
 
 def mnist1d() -> tuple[np.ndarray, np.ndarray]:
@@ -105,7 +105,7 @@ def mnist1d() -> tuple[np.ndarray, np.ndarray]:
 
 def co2() -> tuple[pd.Series, pd.Series]:
     """The middles of 521 months from 1958 to 2001, in years, and the CO₂ at Mauna Loa in ppm."""
-    table = _read("co2.csv")
+    table = pd.read_csv(DATASETS / "co2.csv")
     return table["year"] + (table["month"] - 0.5) / 12, table["co2"]
 
 
@@ -113,7 +113,3 @@ def photograph(name: str) -> np.ndarray:
     """The "camera" or the "gravel": 256 × 256 grey levels, from 0 (black) to 255 (white)."""
     with np.load(DATASETS / "photographs.npz") as arrays:
         return arrays[name].astype(float)
-
-
-def _read(name: str) -> pd.DataFrame:
-    return pd.read_csv(DATASETS / name)
