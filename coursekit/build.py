@@ -21,7 +21,6 @@ from coursekit.material import (
 )
 from coursekit.stills import drop_widgets
 from coursekit.worksheet import checks_module, worksheet
-from lessonlib.checks import module_of
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,8 @@ def targets(root: Path, name: str) -> list[Target]:
     lesson = Target(root / f"notebooks/{name}.ipynb", render.lesson(root, name))
     if not (root / f"solutions/src/{name}.py").exists():
         return [lesson]
-    checks = {root / f"lessonlib/checks/{module_of(name)}.py": checks_module(root, name)}
+    module, code = checks_module(root, name)
+    checks = {root / module: code}
     return [
         lesson,
         Target(root / f"exercises/{name}.ipynb", worksheet(root, name, solved=False)),

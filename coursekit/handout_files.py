@@ -1,6 +1,5 @@
 """The files of a handout: one flat folder, so that its notebooks find `lessonlib` anywhere."""
 
-import ast
 import re
 from collections import defaultdict
 from copy import deepcopy
@@ -16,7 +15,6 @@ from coursekit.exercises import Exercise, Lessons
 from coursekit.material import LIBRARY, ROOT, tags
 from coursekit.private import FOR_TEACHERS, HIDDEN, private_lessons, read_private
 from coursekit.worksheet import checks_module, exercise_cells, worksheet
-from lessonlib.checks import module_of, name_of
 
 LIBRARIES = ["jupyterlab", "ipywidgets", "matplotlib", "numpy", "pandas", "scikit-learn", "scipy"]
 LINK = re.compile(r"\[([^][]+)\]\((?:\.\./(\w+)/)?(\w+)(\.ipynb|\.md)(#[^)]*)?\)")
@@ -96,12 +94,9 @@ def library_files(assigned: Lessons, private: Path | None = None) -> Files:
     modules: dict[str, str] = defaultdict(str)  # two lessons may share a number
     for name, exercises in assigned.items():
         own = {exercise.id for exercise in read_private(private, name)[1]}
-        if wanted := {name_of(e.id) for e in exercises if e.id not in own}:
-            code = checks_module(ROOT, name)
-            for node in ast.parse(whole := code).body:
-                if isinstance(node, ast.FunctionDef) and node.name not in wanted:
-                    code = code.replace(f"\n\n\n{ast.get_source_segment(whole, node)}", "")
-            modules[f"lessonlib/checks/{module_of(name)}.py"] += code
+        if wanted := {exercise.id for exercise in exercises} - own:
+            module, code = checks_module(ROOT, name, wanted)
+            modules[module] += code
     return {**package_files(LIBRARY, r"checks/lesson_"), **modules}
 
 
