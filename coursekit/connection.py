@@ -28,9 +28,9 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
                 return
         send(stream, outgoing_msg)
 
-    def disconnect(self) -> None:
+    def disconnect(self) -> Any:
         self._forget_busy()
-        super().disconnect()
+        return super().disconnect()
 
     def _forget_busy(self) -> None:
         if self._busy:
