@@ -1,5 +1,7 @@
 """Ridge and minimum-norm least squares, from one decomposition for all penalties."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from lessonlib.solvers import SAFE_TO_SQUARE, Problems
@@ -7,11 +9,10 @@ from lessonlib.solvers import SAFE_TO_SQUARE, Problems
 
 def ridge(problems: Problems, penalties: np.ndarray, careful: bool) -> np.ndarray:
     """Weights (sets, penalties, p). `careful` takes one data set and allows for uneven scales."""
-    X, y, t, wide = problems.X, problems.y[:, None], penalties[:, None], problems.gram is None
-    gram = X @ X.mT if problems.gram is None else problems.gram
-    if not careful and _is_safe(gram, penalties.min()):
-        solved = _by_gram(gram, y if wide else problems.Xty, t)
-        return solved @ X if wide else solved
+    X, y, t = problems.X, problems.y[:, None], penalties[:, None]
+    if not careful:
+        with suppress(np.linalg.LinAlgError):
+            return _by_gram(problems, t)
 
     used = problems.lengths > 0
     scales = np.where(used, problems.lengths, 1)  # with care, judge the rank on unit columns
@@ -35,20 +36,16 @@ def ridge(problems: Problems, penalties: np.ndarray, careful: bool) -> np.ndarra
     return coef if careful or not short.any() else np.where(short, np.nan, coef)
 
 
-def _by_gram(gram: np.ndarray, right: np.ndarray, t: np.ndarray) -> np.ndarray:
-    """Solve (gram + t·I)·w = right for each t."""
-    if len(t) == 1:
-        return np.linalg.solve(gram + t * np.eye(gram.shape[1]), right.mT).mT
-    squares, basis = np.linalg.eigh(gram)
-    return (right @ basis / (squares[:, None] + t)) @ basis.mT
-
-
-def _is_safe(gram: np.ndarray, t: float) -> bool:
-    """Does gram + t·I keep enough digits? Cholesky fails if an eigenvalue is below the floor."""
+def _by_gram(problems: Problems, t: np.ndarray) -> np.ndarray:
+    """Solve with the smaller Gram matrix plus t·I. LinAlgError if that keeps too few digits."""
+    X, y = problems.X, problems.y[:, None]
+    gram, right = (X @ X.mT, y) if problems.gram is None else (problems.gram, problems.Xty)
     floor = SAFE_TO_SQUARE * np.sqrt(np.einsum("sij,sij->s", gram, gram))[:, None, None]
-    try:
-        if t <= floor.max():
-            np.linalg.cholesky(gram + (t - floor) * np.eye(gram.shape[1]))
-    except np.linalg.LinAlgError:
-        return False
-    return True
+    if t.min() <= floor.max():  # Cholesky fails if an eigenvalue is below the floor
+        np.linalg.cholesky(gram + (t.min() - floor) * np.eye(gram.shape[1]))
+    if len(t) == 1:
+        solved = np.linalg.solve(gram + t * np.eye(gram.shape[1]), right.mT).mT
+    else:
+        squares, basis = np.linalg.eigh(gram)
+        solved = (right @ basis / (squares[:, None] + t)) @ basis.mT
+    return solved @ X if problems.gram is None else solved
