@@ -25,11 +25,10 @@ def homotopy(X: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         i, k = np.nonzero((penalties < t) & (penalties >= kink))
         w = u[i] - penalties[k, None] * v[i]
         coef[sets[i], k] = np.where(w * signs[i, 0] > 1e-14 * np.abs(u[i]), w, 0)
-        signs, inverse, turned = _turn(X, signs, inverse, events)
-        going = turned & (kink[:, 0] > penalties[-1])
-        t = kink * going[:, None]
+        t, going = kink, kink[:, 0] > penalties[-1]
         if not going.any():
             break
+        signs, inverse = _turn(X, signs, inverse, events)
         if going.mean() < 0.8:  # put the finished sets aside
             X, y, signs, inverse, sets, t = (a[going] for a in (X, y, signs, inverse, sets, t))
     return coef
@@ -53,15 +52,15 @@ def _segment(X: np.ndarray, y: np.ndarray, signs: np.ndarray, inverse: np.ndarra
 
 
 def _turn(X: np.ndarray, signs: np.ndarray, inverse: np.ndarray, events: np.ndarray) -> tuple:
-    """The state after each set's next event, by a rank-one update, and which sets could take it."""
+    """The state after each set's next event, by a rank-one update. A collinear column gives NaN."""
     rows, j, signs = np.arange(len(X)), np.abs(events).argmax(axis=1), signs.copy()
     column, leaves = X[rows, None, :, j], signs[rows, :, j] != 0
     new_part = column - column @ inverse.mT @ X.mT
     new_part -= new_part @ X @ inverse  # twice is enough
     joins = ~leaves & (np.vecdot(new_part, new_part) > COLLINEAR**2 * np.vecdot(column, column))
     dual = np.where(leaves, inverse[rows, j], new_part[:, 0])
-    scaled = dual / np.where(joins | leaves, np.vecdot(dual, dual)[:, None], np.inf)
+    scaled = dual / np.where(joins | leaves, np.vecdot(dual, dual)[:, None], np.nan)
     overlap = np.where(leaves, dual, column[:, 0])[:, None] @ inverse.mT
     inverse = inverse - np.einsum("sp,sn->spn", overlap[:, 0], scaled)
     inverse[rows, j], signs[rows, :, j] = scaled * joins, np.sign(events[rows, j, None]) * joins
-    return signs, inverse, (joins | leaves)[:, 0]
+    return signs, inverse
