@@ -54,7 +54,7 @@ class _Search:
 
         A bold round drops all wrong signs at once, which is quick but can go round in circles.
         """
-        limit, factor = l1 * (1 + 1e-12) + self.noise, None
+        limit, n, factor, growth = l1 * (1 + 1e-12) + self.noise, len(self.y), None, len(w)
         bold, best, seen = True, -np.inf, set[bytes]()
         for round_ in range(100 * (len(w) + 10)):
             joining, signs = ((np.abs(pull) > limit) & (w == 0)).nonzero()[0], np.sign(w)
@@ -66,11 +66,13 @@ class _Search:
                 gain = w @ (self.Xty - l1 * signs)
                 bold, best = gain > best, gain
             size = int(np.count_nonzero(w))
-            room = max(10, size) if l2 else min(max(10, size // 2), len(self.y) - 1 - size)
+            # In the lasso, near-copies push each other out again, so slow growth lets in few.
+            room = max(10, size) if l2 else min(max(10, size // 2), 3 * growth, n - 1 - size)
             if len(joining) > room:
                 joining = joining[np.argsort(-np.abs(pull[joining]))[: max(room, min(round_, 1))]]
             signs[joining] = np.sign(pull[joining])
             w, pull, factor = self._descend(w, signs, l1, l2, bold)
+            growth = int(np.count_nonzero(w)) - size
         return w, pull, factor
 
     def _descend(self, w: np.ndarray, signs: np.ndarray, l1: float, l2: float, bold: bool) -> tuple:
