@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lessonlib import data, fit, path
+from lessonlib.solvers import Problems
 
 KINDS = {0: "ridge", 0.5: "elastic net", 1: "lasso"}
 
@@ -100,6 +101,7 @@ def one_problem():
         "`path`, ms",
         "theirs",
         "ours ÷ theirs",
+        "% of `path` spent verifying",
     )
     for n, p in [(30, 10), (200, 50), (60, 300), (1000, 100), (5000, 200), (100, 2000)]:
         X, y = data.linear_data(n, 2 * 0.85 ** np.arange(p), correlation=0.2, seed=2)
@@ -112,7 +114,10 @@ def one_problem():
             ]:
                 mine, theirs = best_of(ours), their_time(X, y, some, ratio, ours().coef)
                 cells += [1e3 * mine, 1e3 * theirs, mine / theirs]
-            row(f"{n:,} × {p:,}", kind, *cells)
+            problems, coef = Problems(X[None], y[None]), ours().coef[None]
+            l1, l2 = n * lams * ratio, n * lams * (1 - ratio)
+            verifying = best_of(lambda: problems.is_optimal(coef, l1, l2))
+            row(f"{n:,} × {p:,}", kind, *cells, 100 * verifying / mine)
 
 
 def many_elastic_nets():

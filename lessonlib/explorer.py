@@ -1,6 +1,5 @@
 """Slider figures that follow the hand: the background is drawn once, and only what moves again."""
 
-import base64
 import gc
 import html
 import textwrap
@@ -42,12 +41,12 @@ def explore(fig: Figure, draw: Callable[..., str | None], alt: str, **controls: 
         gc.collect()  # a figure is a web of cycles, and holds megabytes of pixels
     OPEN[key] = explorer = Explorer(fig, snapshot(draw), controls)
     still, metadata = plots.bundle(explorer.still(), alt)
-    backdrop = base64.b64encode(overlay(0 * explorer.backdrop, explorer.backdrop)).decode()
+    backdrop = overlay(0 * explorer.backdrop, explorer.backdrop)
     explorer.box.add_class(name := f"explorer-{explorer.image.model_id}")
     # The still is an output of its own, so it outlives the kernel. A live explorer hides it.
     explorer.trimmings.value = (
         f'<style data-alt="{html.escape(alt)}" onload="{LABELLER}">'
-        f".{name} img {{background: url(data:image/png;base64,{backdrop}) 0 0 / 100% 100%}}"
+        f".{name} img {{background: url({backdrop}) 0 0 / 100% 100%}}"
         f".{name} .widget-label {{min-width: 110px}}"
         ".widget-toggle-button.mod-active {outline: 2px solid #2196f3; outline-offset: -2px}"
         f'img[src*="{still["image/png"][-64:]}"] {{display: none}}</style>'
@@ -70,7 +69,8 @@ class Explorer:
         self.backdrop = np.array(self.background)  # sent once; moves are laid over it
 
         width = f"{int(fig.bbox.width) // plots.DENSITY}px"
-        self.image = widgets.Image(format="png", layout={"width": width, "max_width": "100%"})
+        # A URL is a third longer than the bytes, but the browser shows it sooner.
+        self.image = widgets.Image(format="url", layout={"width": width, "max_width": "100%"})
         self.readout = widgets.HTML(layout={"max_width": width}).add_class("readout")
         self.trimmings = widgets.HTML(layout={"display": "none"})
         row = widgets.Box(list(controls.values()), layout={"flex_flow": "wrap", "max_width": width})
@@ -113,7 +113,7 @@ class Explorer:
             self.readout.value = f"<pre role='alert'>{html.escape(traceback.format_exc())}</pre>"
 
     def _send(self) -> None:
-        self.image.value = overlay(self.backdrop, np.asarray(self.canvas.buffer_rgba()))
+        self.image.value = overlay(self.backdrop, np.asarray(self.canvas.buffer_rgba())).encode()
         self.readout.value = f'<div style="line-height: 1.5">{html.escape(self.text)}</div>'
 
     def _paint(self) -> None:

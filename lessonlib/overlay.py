@@ -1,5 +1,6 @@
 """What has changed in a picture, as a see-through layer: far fewer bytes than the whole."""
 
+import base64
 import io
 import zlib
 
@@ -7,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 
-def overlay(background: np.ndarray, picture: np.ndarray) -> bytes:
-    """A PNG that turns `background` into `picture`. Both are opaque RGBA arrays."""
+def overlay(background: np.ndarray, picture: np.ndarray) -> str:
+    """A PNG's data URL, which turns `background` into `picture`. Both are opaque RGBA arrays."""
     colors = picture.view("<u4").ravel()
     changed = np.flatnonzero(colors != background.view("<u4").ravel())
     palette, entries = _palette(colors[changed])
@@ -17,7 +18,7 @@ def overlay(background: np.ndarray, picture: np.ndarray) -> bytes:
     layer = Image.frombuffer("P", picture.shape[1::-1], indices, "raw", "P", 0, 1)
     layer.putpalette(bytes(3) + palette.astype(np.uint8).tobytes())
     layer.save(png := io.BytesIO(), "PNG", transparency=0, compress_type=zlib.Z_RLE)
-    return png.getvalue()
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
 
 
 def _palette(colors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """An explorer sends only what moves. Laid over the background, that must be the whole picture."""
 
 import io
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from lessonlib.plots import BLUE, RED, curves, panels
 
 
 def rebuilt(background, picture):
-    layer = Image.open(io.BytesIO(overlay(background, picture))).convert("RGBA")
+    layer = Image.open(urlopen(overlay(background, picture))).convert("RGBA")
     return np.asarray(Image.alpha_composite(Image.fromarray(background), layer)).astype(int)
 
 

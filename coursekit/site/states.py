@@ -3,6 +3,7 @@
 Run as a program, with a notebook and a folder, so that each lesson has a process of its own.
 """
 
+import base64
 import hashlib
 import html
 import io
@@ -124,10 +125,10 @@ def _save(explorer: "Explorer", folder: Path) -> None:
             control.index = index
         if "role='alert'" in explorer.readout.value:
             raise CourseError(html.unescape(re.sub("<.*?>", "", explorer.readout.value)))
-        if (png := bytes(explorer.image.value)) not in numbers:
-            numbers[png] = len(numbers)
-            _write_webp(_fewer_shades(png), folder / f"{numbers[png]}.webp")
-        states[state] = numbers[png], explorer.text
+        if (url := bytes(explorer.image.value)) not in numbers:
+            numbers[url] = len(numbers)
+            _write_webp(_fewer_shades(url), folder / f"{numbers[url]}.webp")
+        states[state] = numbers[url], explorer.text
     table = json.dumps([states[state] for state in sorted(states)], separators=(",", ":"))
     write_whole(folder / "states.js", f"document.currentScript.states = {table};")
     height, width = explorer.backdrop.shape[:2]
@@ -145,9 +146,9 @@ def _tour(sizes: list[int]) -> list[tuple[int, ...]]:
     return tour
 
 
-def _fewer_shades(png: bytes) -> Image.Image:
+def _fewer_shades(data_url: bytes) -> Image.Image:
     """Merge the shades that no eye tells apart, which saves a quarter of the bytes."""
-    layer = Image.open(io.BytesIO(png))
+    layer = Image.open(io.BytesIO(base64.b64decode(data_url.partition(b",")[2])))
     shades = np.reshape(layer.getpalette() or [], (-1, 3))
     alike = np.abs(shades[:, None] - shades).max(axis=2) <= SHADE_TOLERANCE
     free = np.arange(len(shades)) > 0  # the first is see-through

@@ -505,6 +505,7 @@ def coverage(at_rows, on_grid, tau):
 
 # %% tags=["figure"]
 # Explorer: ridge with its 95% bands, and their coverage over 400 repeats.
+covered_at = {tau: coverage(*sines, tau) for tau in np.logspace(-2, 1.8, 39)}
 fig, ax = panels(height=3.3)
 ax.plot(x[seen], y_sine[seen], **POINTS)
 ax.plot(grid, data.sine(grid), **TRUTH, label="truth")
@@ -518,7 +519,7 @@ def draw(tau):
     ax.fill(np.r_[grid, grid[::-1]], edges, color=BLUE, alpha=0.2, label="95% for the curve")
     curves(ax, grid, [mean - reach, mean + reach], alpha=0.9, label="95% for a measurement")
     ax.plot(grid, mean, **FIT, label="mean (ridge)")
-    of_curve, of_new = coverage(*sines, tau)
+    of_curve, of_new = covered_at[tau]
     return (
         f"Coverage of the curve: {of_curve.mean():.0%} on average, {of_curve.min():.0%} at the worst x. "
         f"Of a new measurement: {of_new.mean():.0%} on average."
@@ -529,7 +530,7 @@ explore(
     fig,
     draw,
     "A band hugs the fitted curve where there are points, and swells in the gap between them.",
-    tau=slider("prior width τ", np.logspace(-2, 1.8, 39), start=10),
+    tau=slider("prior width τ", covered_at, start=10),
 )
 
 # %% [markdown]
