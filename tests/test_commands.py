@@ -6,12 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from classroom import CHECKED, LESSON, course, mistake, notebook, right, save
 from click.testing import CliRunner
 from nbformat.v4 import new_output
 from notebook_runs import DRAWS_AS_COMMITTED
-from PIL import Image
 
 from coursekit.build import targets
 from coursekit.commands import author
@@ -151,7 +151,7 @@ def test_each_fault_in_a_lesson_fails_nbvals_run_at_its_place(tiny):
     source = "\n\n".join(f"{head}\n{cell}" for head, cell in zip(heads, cells))
     save(tiny / "notebooks/src/01_tiny.py", source.encode())
     (target,) = targets(tiny, "01_tiny")
-    data, metadata = bundle(Image.new("RGB", (1440, 560), "grey"), "Grey.")
+    data, metadata = bundle(np.full((560, 1440, 4), 128, np.uint8), "Grey.")
     target.notebook.cells[3].update(
         outputs=[new_output("display_data", data, metadata=metadata)], execution_count=1
     )
