@@ -109,7 +109,7 @@ class Explorer:
             with self.pools.limit(limits=1, user_api="blas"):
                 self._paint()
                 self._send()
-        except Exception:  # Jupyter would only log it, and the picture would seem stuck
+        except (Exception, KeyboardInterrupt):  # or the picture would seem stuck, with no word why
             self.readout.value = f"<pre role='alert'>{html.escape(traceback.format_exc())}</pre>"
 
     def _send(self) -> None:
@@ -131,12 +131,15 @@ class Explorer:
                 ax.containers.clear()
 
     def _lay_over_background(self, moving: list[Artist]) -> None:
+        for ax in self.axes:
+            ax.get_xlim()  # which carries out a pending `autoscale`
         if any(artist.stale for artist in self.fixed):  # at first, or if `draw` set a title, say
             plots.add_legend(self.fig)
             for artist in moving:
                 artist.set_visible(False)
             self.canvas.draw()
             self.background = self.canvas.copy_from_bbox(self.fig.bbox)
+            self.backdrop = np.zeros_like(self.background)  # so that none of the old shows through
             for artist in self.fixed:
                 artist.stale = False
         self.canvas.restore_region(self.background)

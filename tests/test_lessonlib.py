@@ -1,11 +1,13 @@
 """Data, the Monte Carlo and explorers."""
 
 import functools
+from urllib.request import urlopen
 
 import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from lessonlib import data, explorer
@@ -109,6 +111,30 @@ def test_running_a_cell_again_frees_its_widgets(open_explorer):
     count = len(alive)
     open_explorer()
     assert len(alive) == count
+
+
+def test_an_interrupted_move_says_so():
+    def draw(k):
+        if k == 2:
+            raise KeyboardInterrupt
+
+    opened = explorer.Explorer(panels()[0], draw, {"k": slider("k", [1, 2], 1)})
+    opened.controls["k"].value = 2
+    assert "KeyboardInterrupt" in opened.readout.value
+
+
+def test_autoscaling_in_draw_gives_a_whole_new_picture():
+    fig, ax = panels()
+
+    def draw(k):
+        ax.plot([0, k], [0, k])
+        ax.autoscale()
+
+    opened = explorer.Explorer(fig, draw, {"k": slider("k", [1, 100], 1)})
+    first = opened.background
+    opened.controls["k"].value = 100
+    sent = Image.open(urlopen(bytes(opened.image.value).decode())).convert("RGBA")
+    assert opened.background is not first and np.asarray(sent)[..., 3].all()
 
 
 def test_a_figure_and_a_slider_from_earlier_cells_serve_again(monkeypatch):

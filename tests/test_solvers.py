@@ -168,6 +168,16 @@ def test_no_penalty_is_minimum_norm_least_squares(kind, ratio):
     assert relative_error(fit(X, y, 0, ratio).coef, want) < 1e-7
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e-100, 1e100])
+@pytest.mark.parametrize("kind", ["plain", "wide", "duplicated"])
+def test_ridge_in_an_extreme_unit(kind, unit):
+    X, y = hard_problem(kind, 0)
+    lams = np.array([1, 1e-3, 0])
+    got = path(X * unit, y, lams * unit**2).coef * unit
+    assert relative_error(got, path(X, y, lams).coef) < 1e-9
+
+
 def test_least_squares_does_not_depend_on_units():
     X, y = data.linear_data(60, np.ones(30), seed=0)
     scales = np.logspace(-9, 9, 30)

@@ -40,7 +40,7 @@ def _by_gram(problems: Problems, t: np.ndarray) -> np.ndarray:
     """Solve with the smaller Gram matrix plus t·I. LinAlgError if that keeps too few digits."""
     X, y = problems.X, problems.y[:, None]
     gram, right = (X @ X.mT, y) if problems.gram is None else (problems.gram, problems.Xty)
-    floor = SAFE_TO_SQUARE * np.sqrt(np.einsum("sij,sij->s", gram, gram))[:, None, None]
+    floor = SAFE_TO_SQUARE * np.abs(gram).sum(axis=1).max(axis=1)[:, None, None]
     if t.min() <= floor.max():  # Cholesky fails if an eigenvalue is below the floor
         np.linalg.cholesky(gram + (t.min() - floor) * np.eye(gram.shape[1]))
     if len(t) == 1:
