@@ -106,7 +106,8 @@ class _Search:
         # QR keeps more digits. Dependent columns send w far off, so that one of them drops out.
         ridge_rows = np.diag(np.maximum(np.sqrt(l2), FLOOR * self.lengths[on]))
         R, *Q, _ = lapack.dtpqrt(0, min(len(on), 16), ridge_rows, self.X[:, on])
+        # Qᵀy splits into a head, which the columns can fit, and a tail, which they cannot.
         head, tail, _ = lapack.dtpmqrt(0, *Q, 0 * w[:, None], self.y[:, None], trans="T")
-        shortfall = lapack.dtrtrs(R, push[:, None], trans=1)[0]
+        shortfall = lapack.dtrtrs(R, push[:, None], trans=1)[0]  # of the head, due to l1
         residual = lapack.dtpmqrt(0, *Q, shortfall, tail)[1]
         return lapack.dtrtrs(R, head - shortfall)[0][:, 0], None, residual[:, 0]
