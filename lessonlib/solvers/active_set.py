@@ -40,8 +40,9 @@ class _Search:
                 drift = self._gram_times(on, rate[on])
                 for fall, l1 in zip(l1s[k:-1] - l1s[k + 1 :], l1s[k + 1 :]):
                     ahead, pull = w + fall * rate, pull - fall * drift
-                    if np.count_nonzero((ahead * w < 0) | (np.abs(pull) > l1 * (1 + 1e-12))):
-                        w = np.where(ahead * w < 0, 0, ahead)
+                    crossed = ahead * w < 0
+                    if np.count_nonzero(crossed | (np.abs(pull) > l1 * (1 + 1e-12))):
+                        w = np.where(crossed, 0, ahead)
                         break
                     coef.append(w := ahead)
         return coef
@@ -100,8 +101,9 @@ class _Search:
         system = A.T @ A if self.gram is None else A.take(on, axis=0)
         system.ravel()[:: len(on) + 1] += l2
         factor, w, failed = lapack.dposv(system.T, self.Xty[on] - push, overwrite_a=True)
-        safe = l2 > self.safe_l2 or lapack.dpocon(factor / self.lengths[on], 1)[0] > SAFE_TO_SQUARE
-        if safe and not (failed or self.careful):
+        if not (failed or self.careful) and (
+            l2 > self.safe_l2 or lapack.dpocon(factor / self.lengths[on], 1)[0] > SAFE_TO_SQUARE
+        ):
             return w, factor, None
         # QR keeps more digits. Dependent columns send w far off, so that one of them drops out.
         ridge_rows = np.diag(np.maximum(np.sqrt(l2), FLOOR * self.lengths[on]))
